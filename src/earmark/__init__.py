@@ -1,0 +1,40 @@
+"""Self-hosted, text-independent speaker verification."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from earmark.audio import Audio, load_audio
+    from earmark.decision.verdict import Decision, Verdict
+    from earmark.errors import EarmarkError
+    from earmark.presets import load_system
+    from earmark.system import System, listen
+
+__all__ = [
+    "Audio",
+    "Decision",
+    "EarmarkError",
+    "System",
+    "Verdict",
+    "listen",
+    "load_audio",
+    "load_system",
+]
+
+# Names load on first use, so that `earmark --help` need not wait for NumPy.
+_HOMES = {
+    "Audio": "audio",
+    "Decision": "decision.verdict",
+    "EarmarkError": "errors",
+    "System": "system",
+    "Verdict": "decision.verdict",
+    "listen": "system",
+    "load_audio": "audio",
+    "load_system": "presets",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'earmark' has no attribute {name!r}")
+    return getattr(import_module(f"earmark.{_HOMES[name]}"), name)

@@ -1,0 +1,100 @@
+"""Samples that travel with their rate."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, groupby
+
+import av
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from earmark.audio.channels import block_energy, speaking_channel
+from earmark.audio.limits import check_channels, check_rate
+from earmark.errors import AudioError
+
+Samples = NDArray[np.float32]
+
+RATE = 16_000
+# Floats may be on the scale of 32-bit integers; anything larger is not sound.
+_MAX_AMPLITUDE = 2.0**31
+_BLOCK_S = 10
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Audio:
+    """Mono float32 samples with their rate.
+
+    Integer samples are scaled by their type's range. Two-dimensional samples, in either
+    order, give the channel that holds the speech.
+    """
+
+    samples: Samples
+    rate: int
+
+    def __init__(self, samples: ArrayLike, rate: int) -> None:
+        check_rate(rate)
+        scaled = as_float(np.asarray(samples))
+        if scaled.ndim == 2:
+            planes = scaled if scaled.shape[0] < scaled.shape[1] else scaled.T
+            check_channels(len(planes))
+            scaled = planes[speaking_channel(block_energy(planes, int(rate)))]
+        object.__setattr__(self, "samples", np.ascontiguousarray(scaled))
+        object.__setattr__(self, "rate", int(rate))
+
+    @property
+    def seconds(self) -> float:
+        return len(self.samples) / self.rate
+
+    def cut(self, start_s: float, end_s: float) -> "Audio":
+        return Audio(self.samples[round(start_s * self.rate) : round(end_s * self.rate)], self.rate)
+
+    def resampled(self, rate: int) -> "Audio":
+        if rate == self.rate:
+            return self
+        return Audio(join(plane for (plane,) in resampled_blocks(self._frames(), rate)), rate)
+
+    def _frames(self) -> Iterator[av.AudioFrame]:
+        step = _BLOCK_S * self.rate
+        for start in range(0, len(self.samples), step):
+            block = self.samples[None, start : start + step]
+            frame = av.AudioFrame.from_ndarray(block, format="fltp", layout="mono")
+            frame.sample_rate = self.rate
+            yield frame
+
+
+def resampled_blocks(frames: Iterable[av.AudioFrame], rate: int) -> Iterator[Samples]:
+    """Resample to (channels, samples) blocks, large enough to keep Python out of the cost."""
+    for (_, _, channels), run in groupby(
+        frames, lambda frame: (frame.sample_rate, frame.format.name, frame.layout.nb_channels)
+    ):
+        check_channels(channels)
+        # Packed, because PyAV miscounts the planes of a frame with eight channels.
+        resampler = av.AudioResampler(format="flt", rate=rate, frame_size=_BLOCK_S * rate)
+        for frame in chain(run, [None]):
+            for block in resampler.resample(frame):
+                packed = np.frombuffer(block.planes[0], np.float32, block.samples * channels)
+                yield packed.reshape(-1, channels).T
+
+
+def join(pieces: Iterable[Samples]) -> Samples:
+    # A bytearray grows in place, where concatenating would hold the recording twice.
+    buffer = bytearray()
+    for piece in pieces:
+        buffer += np.ascontiguousarray(piece).data
+    return np.frombuffer(buffer, np.float32)
+
+
+def as_float(samples: np.ndarray) -> Samples:
+    if samples.ndim not in (1, 2) or samples.dtype.kind not in "fiu":
+        raise AudioError("samples must be numbers in one dimension, or two with channels")
+    if samples.dtype.kind != "f":
+        # Python's own integers arrive as int64, a width that no recorder uses.
+        half = 2.0 ** (15 if samples.itemsize == 8 else 8 * samples.itemsize - 1)
+        centre = half if samples.dtype.kind == "u" else 0.0
+        samples = (samples.astype(np.float32) - centre) / half
+    if (
+        samples.size
+        and not -_MAX_AMPLITUDE <= float(samples.min()) <= float(samples.max()) <= _MAX_AMPLITUDE
+    ):
+        raise AudioError("some samples are NaN, infinite or far out of range")
+    return samples.astype(np.float32, copy=False)

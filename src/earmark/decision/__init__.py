@@ -1,0 +1,1 @@
+"""From raw scores to verdicts: gates, normalisation, calibration and thresholds."""

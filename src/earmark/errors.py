@@ -1,0 +1,77 @@
+"""Every failure that Earmark reports. Each message is one line that names the cause."""
+
+
+class EarmarkError(Exception):
+    """The root of all Earmark's errors."""
+
+
+class UsageError(EarmarkError):
+    """An argument or option that cannot be honoured."""
+
+
+class AudioError(EarmarkError):
+    """A recording that cannot be read."""
+
+
+class LimitError(AudioError):
+    """A recording past a stated limit."""
+
+
+class FormatError(EarmarkError):
+    """A list, score file, voiceprint, export or saved system that is damaged or ambiguous."""
+
+
+class ModelError(EarmarkError):
+    """A model that is missing, damaged or not the one it should be."""
+
+
+class HubUnavailableError(ModelError):
+    """The model hub cannot be reached, or refuses."""
+
+
+class CalibrationError(EarmarkError):
+    """A verdict was asked for that no calibration supports."""
+
+
+class MismatchError(EarmarkError):
+    """A voiceprint met a method or model other than the one that made it."""
+
+
+class UnusableSpeechError(EarmarkError):
+    """Audio that is readable, but cannot serve. `reason` is as stable as a decision's."""
+
+    def __init__(self, message: str, reason: str) -> None:
+        super().__init__(message, reason)
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class UnknownSpeakerError(EarmarkError):
+    """Nobody is enrolled under that name."""
+
+
+class PromptError(EarmarkError):
+    """A prompt that is unknown, used or expired."""
+
+
+class StoreError(EarmarkError):
+    """The store cannot be opened, read or written."""
+
+
+class StoreUnavailableError(StoreError):
+    """The database is down or busy; the same call may succeed later."""
+
+
+class MissingExtraError(EarmarkError):
+    """An optional dependency is not installed."""
+
+    def __init__(self, extra: str) -> None:
+        super().__init__(extra)
+
+    def __str__(self) -> str:
+        extra = self.args[0]
+        return (
+            f"this needs the '{extra}' extra: in Earmark's folder, run pip install \".[{extra}]\""
+        )

@@ -1,0 +1,1 @@
+"""Front ends: pure array functions from samples to frames of features."""

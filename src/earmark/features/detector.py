@@ -1,0 +1,45 @@
+"""A small network that tells speech from other sound, and hears noise and reverberation."""
+
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from earmark.features.activity import peak_power
+from earmark.packing import Arrays, unpack
+
+BANDS = 32
+POOLED_FRAMES = 2
+DILATIONS = (1, 1, 2, 4, 8)
+DB_PER_UNIT = 10  # the network gives its two ratios in bels
+_FLOOR = 1e-6
+
+
+def detector_input(mel_power: np.ndarray) -> np.ndarray:
+    """(frames, BANDS) of power -> (frames / 2, 2 * BANDS), whatever the gain."""
+    pairs = -(-len(mel_power) // POOLED_FRAMES)
+    relative = np.full((pairs * POOLED_FRAMES, BANDS), _FLOOR, np.float32)
+    relative[: len(mel_power)] += mel_power / (peak_power(mel_power.sum(axis=1)) + 1e-20)
+    scaled: np.ndarray = np.log(relative / _FLOOR).reshape(pairs, POOLED_FRAMES * BANDS) / 6
+    return scaled
+
+
+def detect(mel_power: np.ndarray, weights: Arrays | None = None) -> np.ndarray:
+    """(frames, BANDS) -> (3, frames): the log odds of speech, SNR in dB, and clarity in dB."""
+    weights = weights or _shipped_weights()
+    hidden = detector_input(mel_power)
+    for layer, dilation in enumerate(DILATIONS):
+        before, now, after = weights[f"kernel{layer}"]
+        mixed = hidden @ now + weights[f"bias{layer}"]
+        mixed[dilation:] += hidden[:-dilation] @ before
+        mixed[:-dilation] += hidden[dilation:] @ after
+        hidden = np.maximum(mixed, 0, out=mixed) + (hidden if layer else 0)
+    outputs = (hidden @ weights["output"] + weights["output_bias"]) * (1, DB_PER_UNIT, DB_PER_UNIT)
+    return np.repeat(outputs, POOLED_FRAMES, axis=0)[: len(mel_power)].T
+
+
+@cache
+def _shipped_weights() -> Arrays:
+    packed = (files("earmark") / "data" / "detector.safetensors").read_bytes()
+    with unpack("speech detector", packed) as (_, weights):
+        return weights

@@ -1,0 +1,42 @@
+"""The methods, and the table through which saved settings become one."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from earmark.errors import UsageError
+from earmark.methods.base import Method, Template
+from earmark.methods.embedding import Embedding
+from earmark.methods.fusion import Fusion
+from earmark.methods.sphericity import Sphericity
+from earmark.methods.vq import VectorQuantisation
+from earmark.models.runtime import open_model
+
+__all__ = [
+    "METHODS",
+    "Embedding",
+    "Fusion",
+    "Method",
+    "Sphericity",
+    "Template",
+    "VectorQuantisation",
+    "build_method",
+]
+
+METHODS: dict[str, Callable[..., Method]] = {
+    "vq": VectorQuantisation,
+    "sphericity": Sphericity,
+    "embedding": lambda **settings: Embedding(open_model(**settings)),
+    "fusion": lambda methods, weights: Fusion(tuple(map(build_method, methods)), tuple(weights)),
+}
+
+
+def build_method(settings: Mapping[str, Any]) -> Method:
+    """Make a method from its `kind` and that kind's options."""
+    options = dict(settings)
+    kind = options.pop("kind", None)
+    if kind not in METHODS:
+        raise UsageError(f"a method's kind must be one of {', '.join(METHODS)}, not {kind!r}")
+    try:
+        return METHODS[kind](**options)
+    except TypeError as error:
+        raise UsageError(f"bad options for {kind}: {error}") from None

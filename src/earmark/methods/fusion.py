@@ -1,0 +1,65 @@
+"""A weighted sum of other methods' scores."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from earmark.audio import Audio
+from earmark.errors import UsageError
+from earmark.methods.base import Method, Template
+from earmark.packing import prefixed, within
+
+
+@dataclass(frozen=True)
+class Fusion:
+    """The weights also bring the methods' scores to one scale."""
+
+    methods: tuple[Method, ...]
+    weights: tuple[float, ...]
+
+    def __post_init__(self) -> None:
+        if not self.methods or len(self.methods) != len(self.weights):
+            raise UsageError("a fusion needs one weight for each of its methods")
+
+    @property
+    def symmetric(self) -> bool:
+        return all(method.symmetric for method in self.methods)
+
+    def settings(self) -> dict[str, Any]:
+        methods = [method.settings() for method in self.methods]
+        return {"kind": "fusion", "methods": methods, "weights": list(self.weights)}
+
+    def identity(self) -> dict[str, Any]:
+        return {**self.settings(), "methods": [method.identity() for method in self.methods]}
+
+    def reference(self, recordings: Sequence[Audio]) -> Template:
+        return _joined(method.reference(recordings) for method in self.methods)
+
+    def probe(self, recording: Audio) -> Template:
+        return _joined(method.probe(recording) for method in self.methods)
+
+    def merge(self, references: Sequence[Template]) -> Template:
+        return _joined(
+            method.merge(_part(at, references)) for at, method in enumerate(self.methods)
+        )
+
+    def score(self, references: Sequence[Template], probes: Sequence[Template]) -> np.ndarray:
+        scores = [
+            method.score(_part(at, references), _part(at, probes))
+            for at, method in enumerate(self.methods)
+        ]
+        return np.tensordot(self.weights, scores, 1)
+
+
+def _joined(parts: Iterable[Template]) -> Template:
+    return {
+        name: array
+        for at, part in enumerate(parts)
+        for name, array in prefixed(str(at), part).items()
+    }
+
+
+def _part(at: int, templates: Sequence[Template]) -> list[Template]:
+    return [within(str(at), template) for template in templates]

@@ -1,0 +1,1 @@
+"""Speaker models: the catalogue, the download, and ONNX Runtime."""

@@ -1,0 +1,76 @@
+"""Open a model, and find out which weights it really holds."""
+
+from dataclasses import asdict, dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from earmark.errors import ModelError, UsageError
+from earmark.models.catalogue import CATALOGUE, Inputs
+from earmark.models.download import fetch, sha256
+from earmark.models.session import Session
+
+DATA = Path(__file__).parents[1] / "data"
+_SAME_OUTPUT_COSINE = 0.99
+
+
+@dataclass(frozen=True)
+class Model:
+    """`weights_id` is a catalogue name for a recognised export, and else the file's SHA-256."""
+
+    name: str | None
+    file: Path | None
+    inputs: Inputs
+    weights_id: str
+    session: Session = field(compare=False, repr=False)
+
+    def settings(self) -> dict[str, Any]:
+        place = {"model": self.name, "file": self.file and str(self.file)}
+        return place if self.name else {**place, **asdict(self.inputs)}
+
+    def embed(self, features: np.ndarray) -> np.ndarray:
+        return self.session.embed(features)
+
+
+def open_model(model: str | None = None, file: str | Path | None = None, **inputs: Any) -> Model:
+    """A catalogue `model`, from `file` if given; or any other `file`, with its `Inputs`."""
+    if model is not None and (model not in CATALOGUE or inputs):
+        raise UsageError(f"model must be one of {', '.join(CATALOGUE)}, and takes no input options")
+    if file is not None:
+        path = Path(file).absolute()
+    elif model is None:
+        raise UsageError("an embedding method needs a model or a file")
+    else:
+        hub = CATALOGUE[model].hub
+        path = fetch(hub) if hub else DATA / f"{model}.onnx"
+    try:
+        digest = sha256(path)
+    except OSError as error:
+        raise ModelError(f"{path}: {error.strerror}") from None
+    if model and not file and (hub := CATALOGUE[model].hub) and digest != hub.sha256:
+        raise ModelError(f"{path}: damaged since its download; delete it to fetch it again")
+    described = CATALOGUE[model].inputs if model else Inputs(**inputs)
+    session, weights_id = _load(path, digest, model, described.bins)
+    return Model(model, path if file else None, described, weights_id, session)
+
+
+def fixed_input(bins: int) -> np.ndarray:
+    """Drifting ripples, like a voice's. CAM++ pools by 200 frames, so the length is no multiple."""
+    time, band = np.ogrid[:263, :bins]
+    ripples = np.sin(band * (0.7 + 0.2 * np.sin(time / 17))) + np.sin(band / 9 + time / 7)
+    features: np.ndarray = (ripples + 2 * np.sin(time / 4.3)).astype(np.float32)
+    return features
+
+
+@lru_cache(maxsize=8)
+def _load(path: Path, digest: str, model: str | None, bins: int) -> tuple[Session, str]:
+    session = Session(path)
+    if model and CATALOGUE[model].by_output:
+        output = session.embed(fixed_input(bins))
+        expected = np.loadtxt(DATA / f"{model}-output.txt")
+        alike = _SAME_OUTPUT_COSINE * np.linalg.norm(output) * np.linalg.norm(expected)
+        if output.shape == expected.shape and output @ expected >= alike:
+            return session, model
+    return session, digest

@@ -1,0 +1,45 @@
+"""The one place that loads ONNX Runtime."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+
+from earmark.errors import ModelError
+
+
+class Session:
+    """A speaker model on one thread. Callers get parallelism by running several calls at once."""
+
+    def __init__(self, path: Path) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library is first loaded
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 4
+        options.enable_mem_pattern = False  # a plan is kept per input length, without bound
+        self._path = path
+        # ONNX Runtime's exceptions derive from Exception alone.
+        try:
+            self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+            (source,) = self._session.get_inputs()
+        except Exception:
+            raise ModelError(
+                f"{path}: not an ONNX model with one input, or a damaged one"
+            ) from None
+        self.input_name: str = source.name
+        self._outputs = [self._session.get_outputs()[-1].name]
+
+    def embed(self, features: np.ndarray) -> np.ndarray:
+        """(frames, bins) -> (dims,)."""
+        try:
+            (output,) = self._session.run(self._outputs, {self.input_name: features[None]})
+        except Exception:
+            raise ModelError(
+                f"{self._path}: does not take (batch, frames, {features.shape[1]}) filterbanks"
+            ) from None
+        embedding: np.ndarray = output.ravel()
+        if not (np.isfinite(embedding).all() and embedding.any()):
+            raise ModelError(f"{self._path}: its output is not a usable embedding")
+        return embedding

@@ -1,0 +1,82 @@
+"""Systems by name: the shipped ones, saved ones, and those that a TOML file describes."""
+
+import logging
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from earmark.errors import EarmarkError, FormatError, HubUnavailableError, UsageError
+from earmark.methods import build_method
+from earmark.models.runtime import DATA
+from earmark.system import DEFAULT_FAR, System
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "campplus": {"kind": "embedding", "model": "campplus"},
+    "resnet34": {"kind": "embedding", "model": "resnet34"},
+    "builtin": {"kind": "embedding", "model": "builtin"},
+    "vq": {"kind": "vq"},
+    "sphericity": {"kind": "sphericity"},
+}
+DEFAULT_METHOD = "campplus"
+OFFLINE_METHOD = "sphericity"
+_MAX_SAVED_BYTES = 256 << 20
+
+_log = logging.getLogger("earmark")
+
+FilePath = str | os.PathLike[str]
+
+
+def load_system(
+    method: FilePath | None = None, *, model_file: FilePath | None = None, far: float = DEFAULT_FAR
+) -> System:
+    """A preset's name, or the path of a saved system or a TOML description.
+
+    With no method, the default; or, if the hub cannot supply that, the offline one, with one
+    logged warning. `model_file` is ignored by methods that have no model.
+    """
+    file = os.fspath(model_file) if model_file else None
+    if method is None:
+        try:
+            return _preset(DEFAULT_METHOD, file, far)
+        except HubUnavailableError:
+            _log.warning(
+                "The model hub is out of reach, so using %s. For the more accurate %s, "
+                "go online or give its ONNX file with --model-file.",
+                OFFLINE_METHOD,
+                DEFAULT_METHOD,
+            )
+            return _preset(OFFLINE_METHOD, None, far)
+    if isinstance(method, str) and method in PRESETS:
+        return _preset(method, file, far)
+    path = Path(method)
+    if not os.path.isfile(path):
+        raise UsageError(f"{path}: not a file, nor one of the methods {', '.join(PRESETS)}")
+    try:
+        if path.stat().st_size > _MAX_SAVED_BYTES:
+            raise FormatError(f"larger than the limit of {_MAX_SAVED_BYTES >> 20} MiB")
+        if path.suffix.lower() == ".toml":
+            return _described(path, file, far)
+        return System.from_bytes(path.read_bytes(), model_file=file, far=far)
+    except EarmarkError as error:
+        raise type(error)(f"{path}: {error}") from None
+    except (OSError, ValueError) as error:
+        raise FormatError(f"{path}: {error}") from None
+
+
+def _preset(name: str, file: str | None, far: float) -> System:
+    settings = PRESETS[name]
+    method = build_method({**settings, "file": file} if file and "model" in settings else settings)
+    shipped = DATA / f"{name}.system"
+    if not shipped.exists():
+        return System(name, method, None, far)
+    return System.from_bytes(shipped.read_bytes(), method=method, far=far)
+
+
+def _described(path: Path, file: str | None, far: float) -> System:
+    settings = tomllib.loads(path.read_text("utf-8-sig"))
+    name = str(settings.pop("name", path.stem))
+    for part in (settings, *settings.get("methods", ())):
+        if isinstance(part, dict) and part.get("kind") == "embedding" and (file or "file" in part):
+            part["file"] = file or str(path.parent / str(part["file"]))
+    return System(name, build_method(settings), None, far)

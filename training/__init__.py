@@ -1,0 +1,1 @@
+"""The recipes for the files that Earmark ships. See docs/training.md."""
