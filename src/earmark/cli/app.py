@@ -8,6 +8,8 @@ from typer.core import TyperGroup
 
 from earmark.cli import options
 
+_GROUPS = ()
+
 # Plain help: Rich's takes longer to load than the rest of `--help` together.
 app = typer.Typer(
     add_completion=False,
@@ -15,6 +17,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit codes: 0 accept or success, 1 reject, 2 error, 3 retry.",
 )
+for _group in _GROUPS:
+    app.add_typer(_group.app)
 
 
 def _show_version(asked: bool) -> None:
