@@ -1,0 +1,1 @@
+"""How well a system does: lists and corpora in, metrics and reports out."""

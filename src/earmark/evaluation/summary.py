@@ -1,0 +1,182 @@
+"""A run's trials as columns, and the figures that sum them up."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from earmark.evaluation import metrics
+from earmark.evaluation.metrics import Costs, Curve
+from earmark.evaluation.metrics_intervals import (
+    MIN_SPEAKERS,
+    Interval,
+    Speakers,
+    at_least_three_errors,
+    curve_intervals,
+    rate_interval,
+)
+
+DEFAULT_COSTS = Costs()
+DEFAULT_FARS = (0.01, 0.001)
+
+
+@dataclass(frozen=True, eq=False)
+class SideTable:
+    """A row for each reference, or for each probe. All but `seconds` are arrays of strings.
+
+    `columns` holds a list's extra columns, such as `gender`, with "" where a value is unknown.
+    """
+
+    names: np.ndarray
+    speakers: np.ndarray
+    seconds: np.ndarray | None = None
+    columns: Mapping[str, np.ndarray] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Sides:
+    """Who met whom: `reference` and `probe` are (trials,) row numbers in the two tables."""
+
+    references: SideTable
+    probes: SideTable
+    reference: np.ndarray
+    probe: np.ndarray
+
+    @cached_property
+    def speaker_names(self) -> np.ndarray:
+        """Everyone on either side, in the order in which `speakers` numbers them."""
+        return np.union1d(self.references.speakers, self.probes.speakers)
+
+    @cached_property
+    def speakers(self) -> Speakers:
+        claimed, actual = (
+            np.searchsorted(self.speaker_names, table.speakers).astype(np.int32)
+            for table in (self.references, self.probes)
+        )
+        return Speakers(claimed[self.reference], actual[self.probe], len(self.speaker_names))
+
+    def same_gender(self) -> np.ndarray | None:
+        """(trials,) flags, or None unless both sides have a `gender` column."""
+        columns = [table.columns.get("gender") for table in (self.references, self.probes)]
+        if columns[0] is None or columns[1] is None:
+            return None
+        values = np.strings.lower(np.concatenate([columns[0], columns[1]]).astype(str))
+        codes = np.where(values == "", -1, np.unique(values, return_inverse=True)[1])
+        claimed, actual = np.split(codes.astype(np.int32), [len(columns[0])])
+        return np.asarray(
+            (claimed[self.reference] == actual[self.probe]) & (actual >= 0)[self.probe]
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredTrials:
+    """One method's results, in (trials,) arrays.
+
+    A trial whose recording gave no template stays in, with a score of minus infinity, an llr of 0
+    and neither flag set. `no_template` counts those by side, such as {"probes": 2}. A trial that is
+    neither `accepted` nor `rejected` is a retry. Only a bare column of scores has no `sides`.
+    """
+
+    method: str
+    scores: np.ndarray
+    targets: np.ndarray
+    sides: Sides | None = None
+    llr: np.ndarray | None = None
+    accepted: np.ndarray | None = None
+    rejected: np.ndarray | None = None
+    no_template: Mapping[str, int] = field(default_factory=dict)
+
+    @cached_property
+    def curve(self) -> Curve:
+        return metrics.error_curve(self.scores, self.targets)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Rates are fractions and costs are normalised. A figure that the trials lack is None.
+
+    `far` and `frr` are at the system's own verdicts, and `frr` includes the `retry_rate` of true
+    claims. `intervals` holds 95% intervals under the names of their figures.
+    """
+
+    method: str
+    targets: int
+    nontargets: int
+    eer: float
+    min_dcf: float
+    min_cllr: float
+    miss_at_far: Mapping[str, float]
+    costs: Costs
+    no_template: Mapping[str, int]
+    intervals: Mapping[str, Interval]
+    speakers: int | None = None
+    per_speaker_eer: float | None = None
+    actual_dcf: float | None = None
+    cllr: float | None = None
+    far: float | None = None
+    far_same_gender: float | None = None
+    frr: float | None = None
+    retry_rate: float | None = None
+    hter: float | None = None
+    hter_threshold: float | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def summarise(
+    trials: ScoredTrials,
+    *,
+    costs: Costs = DEFAULT_COSTS,
+    fars: tuple[float, ...] = DEFAULT_FARS,
+    threshold: float | None = None,
+) -> Summary:
+    """Every figure that these trials support. `threshold`, set on other trials, adds the HTER."""
+    scores, targets = trials.scores, trials.targets
+    true, false = int(targets.sum()), int((~targets).sum())
+    errors = _verdict_errors(trials)
+    figures: dict[str, Any] = {name: float(wrong[among].mean()) for name, (wrong, among) in errors}
+    if trials.llr is not None:
+        figures["actual_dcf"] = metrics.actual_dcf(trials.llr, targets, costs)
+        figures["cllr"] = metrics.cllr(trials.llr, targets)
+    if threshold is not None:
+        figures["hter"] = metrics.hter(scores, targets, threshold)
+        figures["hter_threshold"] = threshold if np.isfinite(threshold) else None
+    intervals: dict[str, Interval] = {}
+    if trials.sides is not None:
+        speakers = trials.sides.speakers
+        figures["speakers"] = speakers.count
+        figures["per_speaker_eer"] = metrics.per_speaker_eer(scores, targets, speakers.claimed)
+        if speakers.count >= MIN_SPEAKERS:
+            measures = {"eer": metrics.eer, "min_dcf": lambda curve: metrics.min_dcf(curve, costs)}
+            intervals = curve_intervals(scores, targets, speakers, measures)
+            intervals["eer"] = at_least_three_errors(intervals["eer"], min(true, false))
+            intervals |= {name: rate_interval(*flags, speakers) for name, flags in errors}
+    return Summary(
+        method=trials.method,
+        targets=true,
+        nontargets=false,
+        eer=metrics.eer(trials.curve),
+        min_dcf=metrics.min_dcf(trials.curve, costs),
+        min_cllr=metrics.min_cllr(trials.curve),
+        miss_at_far={f"{far:g}": metrics.miss_at_far(trials.curve, far) for far in fars},
+        costs=costs,
+        no_template=dict(trials.no_template),
+        intervals=intervals,
+        **figures,
+    )
+
+
+def _verdict_errors(trials: ScoredTrials) -> list[tuple[str, tuple[np.ndarray, np.ndarray]]]:
+    """Each rate of the system's verdicts, as flags for what it counts and among which trials."""
+    accepted, targets = trials.accepted, trials.targets
+    if accepted is None:
+        return []
+    rates = {"far": (accepted, ~targets), "frr": (~accepted, targets)}
+    if trials.rejected is not None:
+        rates["retry_rate"] = (~accepted & ~trials.rejected, targets)
+    if trials.sides is not None and (alike := trials.sides.same_gender()) is not None:
+        rates["far_same_gender"] = (accepted, alike & ~targets)
+    return [(name, flags) for name, flags in rates.items() if flags[1].any()]
