@@ -9,13 +9,29 @@ if TYPE_CHECKING:
     from earmark.errors import EarmarkError
     from earmark.presets import load_system
     from earmark.system import System, listen
+    from earmark.verifier import (
+        Candidate,
+        Enrolment,
+        Identification,
+        Prompt,
+        Speaker,
+        Verifier,
+        compare,
+    )
 
 __all__ = [
     "Audio",
+    "Candidate",
     "Decision",
     "EarmarkError",
+    "Enrolment",
+    "Identification",
+    "Prompt",
+    "Speaker",
     "System",
     "Verdict",
+    "Verifier",
+    "compare",
     "listen",
     "load_audio",
     "load_system",
@@ -31,6 +47,13 @@ _HOMES = {
     "listen": "system",
     "load_audio": "audio",
     "load_system": "presets",
+    "Candidate": "verifier",
+    "Enrolment": "verifier",
+    "Identification": "verifier",
+    "Prompt": "verifier",
+    "Speaker": "verifier",
+    "Verifier": "verifier",
+    "compare": "verifier",
 }
 
 

@@ -1,0 +1,33 @@
+"""Opaque voiceprints, and what guards them, in SQLite or PostgreSQL."""
+
+import os
+
+from earmark.store.attempts import Attempts
+from earmark.store.audit import Audit
+from earmark.store.database import Database
+from earmark.store.keys import ApiKeys
+from earmark.store.prompts import Prompts
+from earmark.store.systems import SavedSystems
+from earmark.store.versioning import bring_up_to_date
+from earmark.store.voiceprints import Voiceprints
+
+
+class Store:
+    """One database, by topic. Safe to share between threads, and to open from many processes."""
+
+    def __init__(self, location: str | os.PathLike[str], *, key: str | None = None) -> None:
+        self.database = Database(location)
+        try:
+            bring_up_to_date(self.database)
+            self.audit = Audit(self.database)
+            self.voiceprints = Voiceprints(self.database, self.audit, key)
+        except BaseException:
+            self.close()
+            raise
+        self.systems = SavedSystems(self.database)
+        self.prompts = Prompts(self.database)
+        self.attempts = Attempts(self.database)
+        self.keys = ApiKeys(self.database)
+
+    def close(self) -> None:
+        self.database.close()

@@ -1,0 +1,178 @@
+"""The export format: JSON Lines, so that a store of any size streams through.
+
+A header, the saved systems, the voiceprints, and last a SHA-256 of all these.
+"""
+
+import hashlib
+import json
+import os
+import tempfile
+from base64 import b64decode, b64encode
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from earmark.errors import FormatError, StoreError, UsageError
+from earmark.store import Store
+from earmark.store.names import canonical_name, canonical_note
+from earmark.store.records import Speaker, Voiceprint, moment
+from earmark.store.sealing import Cipher
+from earmark.store.voiceprints import sealed
+
+VERSION = 1
+_FORMAT = "earmark export"
+_MAX_LINE_BYTES = 64 << 20
+
+File = str | os.PathLike[str] | BinaryIO
+_Line = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class SavedSystem:
+    fingerprint: str
+    data: bytes
+
+
+def write_export(store: Store, file: File) -> int:
+    """One moment of the store, encrypted if the store is. Returns the number of speakers."""
+    digest, count = hashlib.sha256(), 0
+    with _writing(file, store.database.path and store.database.path.resolve()) as output:
+        for line in _lines(store):
+            digest.update(text := _encoded(line))
+            output.write(text)
+            count += "speaker" in line
+        output.write(_encoded({"sha256": digest.hexdigest()}))
+    return count
+
+
+def read_export(file: File, key: str | None) -> Iterator[SavedSystem | Voiceprint]:
+    """Damage may show only at the end, so keep nothing until this is exhausted."""
+    label, number = label_of(file), 0
+    digest, cipher = hashlib.sha256(), None
+    try:
+        with open(file, "rb") if isinstance(file, str | os.PathLike) else nullcontext(file) as raw:
+            texts = iter(lambda: raw.readline(_MAX_LINE_BYTES), b"")
+            for number, text in enumerate(texts, 1):  # noqa: B007
+                if not text.strip():
+                    continue
+                line = json.loads(text)
+                if cipher is None:
+                    cipher = _header_cipher(line, key, label)
+                elif "sha256" in line:
+                    if line["sha256"] != digest.hexdigest() or any(map(bytes.strip, texts)):
+                        raise FormatError("altered or damaged since it was exported")
+                    return
+                elif "system" in line:
+                    yield SavedSystem(canonical_name(line["system"]), b64decode(line["data"]))
+                else:
+                    speaker = _speaker(**line["speaker"])
+                    data = cipher.decrypt(
+                        b64decode(line["data"]), speaker.name, speaker.fingerprint
+                    )
+                    yield Voiceprint(speaker, data)
+                digest.update(_encoded(line))
+    except OSError as error:
+        raise FormatError(error.strerror or error) from None
+    except (
+        ValueError,
+        TypeError,
+        LookupError,
+        AttributeError,
+        OverflowError,
+        RecursionError,
+        UsageError,
+    ):
+        cause = f"line {number} is damaged" if cipher else "not an Earmark export"
+        raise FormatError(cause) from None
+    raise FormatError("cut short" if cipher else "empty")
+
+
+def label_of(file: File) -> str:
+    return os.fspath(file) if isinstance(file, str | os.PathLike) else "the export"
+
+
+def _lines(store: Store) -> Iterator[_Line]:
+    cipher = store.voiceprints.cipher
+    now = store.database.clock()
+    yield {"format": _FORMAT, "version": VERSION, "seal": cipher.seal and _text(cipher.seal)}
+    with store.database.snapshot() as connection:
+        for fingerprint, data in store.systems.scan(connection):
+            yield {"system": fingerprint, "data": _text(data)}
+        for each in store.voiceprints.scan(connection):
+            if not each.speaker.expired(now):
+                yield {"speaker": each.speaker.to_dict(), "data": _text(sealed(each, cipher))}
+
+
+def _header_cipher(line: _Line, key: str | None, label: str) -> Cipher:
+    if line["format"] != _FORMAT:
+        raise ValueError("another format")
+    if line["version"] > VERSION:
+        raise FormatError("this export is from a newer Earmark: upgrade to read it")
+    return Cipher.opening(None if line["seal"] is None else b64decode(line["seal"]), key, label)
+
+
+def _speaker(
+    name: str,
+    method: str,
+    fingerprint: str,
+    speech_seconds: float,
+    created: str,
+    updated: str,
+    expires: str | None,
+    consent: str | None,
+) -> Speaker:
+    return Speaker(
+        canonical_name(name),
+        canonical_name(method),
+        canonical_name(fingerprint),
+        float(speech_seconds),
+        _time(created),
+        _time(updated),
+        None if expires is None else _time(expires),
+        None if consent is None else canonical_note(consent),
+    )
+
+
+def _time(text: str) -> datetime:
+    return moment(datetime.fromisoformat(text).timestamp())
+
+
+def _text(data: bytes) -> str:
+    return b64encode(data).decode()
+
+
+def _encoded(line: _Line) -> bytes:
+    return json.dumps(line, sort_keys=True, allow_nan=False).encode() + b"\n"
+
+
+@contextmanager
+def _writing(file: File, store_path: Path | None) -> Iterator[BinaryIO]:
+    """A path gets a private file that appears whole, or not at all."""
+    try:
+        if not isinstance(file, str | os.PathLike):
+            yield file
+            return
+        path = Path(file).resolve()
+        if path.exists() and (path == store_path or not _may_overwrite(path)):
+            raise UsageError(f"{file}: exists and is not an earlier export; choose another name")
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".earmark-") as folder:
+            draft = Path(folder, "export")
+            draft.touch(0o600)
+            with draft.open("wb") as output:
+                yield output
+                output.flush()
+                os.fsync(output.fileno())
+            draft.replace(path)
+    except OSError as error:
+        raise StoreError(f"{label_of(file)}: {error.strerror or error}") from None
+
+
+def _may_overwrite(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        start = file.read(64)
+    return not start or _FORMAT.encode() in start

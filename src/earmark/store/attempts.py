@@ -1,0 +1,78 @@
+"""Limits on guessing: lockouts by name, and quotas by caller. Each returns the seconds to wait."""
+
+from sqlalchemy import bindparam, case, select
+
+from earmark.store.database import Database
+from earmark.store.schema import lockouts, quotas
+
+FAILURES_PER_LOCK = 5
+FIRST_LOCK_S = 60
+LONGEST_LOCK_S = 24 * 3600
+FORGET_AFTER_S = 30 * 24 * 3600
+QUOTA_WINDOW_S = 60
+
+_STANDING = select(lockouts).where(lockouts.c.name == bindparam("name"))
+
+
+class Attempts:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def locked_for(self, name: str) -> float:
+        with self._database.read() as connection:
+            row = connection.execute(_STANDING, {"name": name}).first()
+        return self._remaining(row.failures, row.until) if row else 0.0
+
+    def settle(self, name: str, *, accepted: bool) -> float:
+        """Count a scored attempt. If that returns a wait, the verdict must be withheld.
+
+        Counting after scoring, under the row's lock, puts parallel attempts in one order: only
+        the allowed number are ever answered, and good ones never lock each other out.
+        """
+        fresh = {"name": name, "failures": 0, "until": 0.0}
+        locking = self._database.upsert(lockouts, fresh, {"name": name}).returning(lockouts)
+        with self._database.write() as connection:
+            row = connection.execute(locking).one()
+            if wait_s := self._remaining(row.failures, row.until):
+                return wait_s
+            if accepted:
+                self.unlock(name)
+            else:
+                failures = row.failures + 1
+                until = self._database.clock() + _lock_s(failures)
+                counted = lockouts.update().values(failures=failures, until=until)
+                connection.execute(counted.where(lockouts.c.name == name))
+            return 0.0
+
+    def unlock(self, name: str) -> bool:
+        """Forget a name's failures, and say whether it had any."""
+        with self._database.write() as connection:
+            return connection.execute(lockouts.delete().where(lockouts.c.name == name)).rowcount > 0
+
+    def forget_old(self) -> None:
+        old = lockouts.c.until < self._database.clock() - FORGET_AFTER_S
+        with self._database.write() as connection:
+            connection.execute(lockouts.delete().where(old))
+
+    def spend(self, actor: str, *, per_minute: int) -> float:
+        """Use one call of a caller's quota."""
+        now = self._database.clock()
+        fresh = {"used": 1, "until": now + QUOTA_WINDOW_S}
+        over = quotas.c.until <= now
+        changes = {
+            "used": case((over, 1), else_=quotas.c.used + 1),
+            "until": case((over, fresh["until"]), else_=quotas.c.until),
+        }
+        spending = self._database.upsert(quotas, {"actor": actor, **fresh}, changes)
+        with self._database.write() as connection:
+            row = connection.execute(spending.returning(quotas)).one()
+        return float(row.until - now) if row.used > per_minute else 0.0
+
+    def _remaining(self, failures: int, until: float) -> float:
+        # Without a lock, `until` is the last failure's time, by a clock that may be ahead.
+        return max(until - self._database.clock(), 0.0) if _lock_s(failures) else 0.0
+
+
+def _lock_s(failures: int) -> float:
+    locks, since = divmod(failures, FAILURES_PER_LOCK)
+    return 0 if since or not locks else min(FIRST_LOCK_S << (locks - 1), LONGEST_LOCK_S)

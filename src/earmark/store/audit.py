@@ -1,0 +1,69 @@
+"""Who did what, and the verdict. Never audio, voiceprints or scores."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import select
+
+from earmark.store.database import Database
+from earmark.store.records import Record
+from earmark.store.schema import audit as table
+
+_actor: ContextVar[str | None] = ContextVar("actor", default=None)
+
+
+@dataclass(frozen=True)
+class Event(Record):
+    id: int
+    time: datetime
+    actor: str
+    action: str
+    name: str | None
+    outcome: str
+    reason: str | None
+
+
+class Audit:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    @contextmanager
+    def acting(self, actor: str) -> Iterator[None]:
+        """Within this, a change and its event are written in one transaction."""
+        token = _actor.set(actor)
+        try:
+            yield
+        finally:
+            _actor.reset(token)
+
+    def record(
+        self, action: str, name: str | None = None, outcome: str = "done", reason: str | None = None
+    ) -> None:
+        """Nothing is written outside `acting`: a library's caller keeps its own trail."""
+        if (actor := _actor.get()) is None:
+            return
+        row = {"actor": actor, "action": action, "name": name, "outcome": outcome, "reason": reason}
+        with self._database.write() as connection:
+            connection.execute(table.insert(), {**row, "time": self._database.clock()})
+
+    def events(
+        self, *, name: str | None = None, before: int | None = None, limit: int = 100
+    ) -> list[Event]:
+        """The newest first."""
+        query = select(table).order_by(table.c.id.desc()).limit(limit)
+        if name is not None:
+            query = query.where(table.c.name == name)
+        if before is not None:
+            query = query.where(table.c.id < before)
+        with self._database.read() as connection:
+            return [Event.from_row(row) for row in connection.execute(query)]
+
+    def erase_before(self, time: datetime) -> int:
+        with self._database.write() as connection:
+            old = table.delete().where(table.c.time < time.timestamp())
+            count = connection.execute(old).rowcount
+            self.record("erase_audit", reason=f"before {time.isoformat()}")
+        return count

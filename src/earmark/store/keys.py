@@ -1,0 +1,79 @@
+"""The service's bearer keys. They are random, so a plain hash is enough to keep them by."""
+
+import hashlib
+import secrets
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import bindparam, select
+
+from earmark.errors import UsageError
+from earmark.store.database import Database
+from earmark.store.names import canonical_name
+from earmark.store.records import Record
+from earmark.store.schema import keys as table
+from earmark.store.serials import take_serials
+
+# Each may do all that those before it may.
+SCOPES = ("prompt", "verify", "admin")
+
+_VALID = select(table).where(table.c.digest == bindparam("digest"), table.c.revoked.is_(None))
+
+
+@dataclass(frozen=True)
+class ApiKey(Record):
+    name: str
+    scope: str
+    created: datetime | None = None
+    revoked: datetime | None = None
+
+    def allows(self, scope: str) -> bool:
+        return SCOPES.index(self.scope) >= SCOPES.index(scope)
+
+
+class ApiKeys:
+    """A name is never given to a second key, so that the audit trail stays unambiguous."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, name: str, scope: str) -> str:
+        """The new key, which cannot be shown again."""
+        if scope not in SCOPES:
+            raise UsageError(f"a scope is one of {', '.join(SCOPES)}, not {scope!r}")
+        name, token = canonical_name(name), f"em_{secrets.token_urlsafe(32)}"
+        row = {"name": name, "scope": scope, "created": self._database.clock()}
+        with self._database.write() as connection:
+            take_serials(connection, 0)
+            if connection.scalar(select(table.c.name).where(table.c.name == name)):
+                raise UsageError(f"there is, or was, a key named {name!r}: choose another name")
+            connection.execute(table.insert(), {**row, "digest": digest(token)})
+        return token
+
+    def add_first(self) -> str | None:
+        """An admin key, if this store never had any key. Of many replicas, one gets it."""
+        with self._database.write() as connection:
+            take_serials(connection, 0)
+            return None if self.all() else self.add("admin", "admin")
+
+    def find(self, token: str) -> ApiKey | None:
+        with self._database.read() as connection:
+            row = connection.execute(_VALID, {"digest": digest(token)}).first()
+        return ApiKey.from_row(row) if row else None
+
+    def all(self) -> list[ApiKey]:
+        with self._database.read() as connection:
+            rows = connection.execute(select(table).order_by(table.c.created))
+            return [ApiKey.from_row(row) for row in rows]
+
+    def revoke(self, name: str) -> None:
+        valid = table.update().where(
+            table.c.name == canonical_name(name), table.c.revoked.is_(None)
+        )
+        with self._database.write() as connection:
+            if not connection.execute(valid.values(revoked=self._database.clock())).rowcount:
+                raise UsageError(f"no valid key is named {name!r}")
+
+
+def digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()

@@ -1,0 +1,57 @@
+"""What the store hands out."""
+
+from dataclasses import dataclass, field, fields
+from datetime import UTC, datetime
+from typing import Any, Self
+
+from sqlalchemy import Row
+
+_TIMES = frozenset({"created", "updated", "expires", "revoked", "time"})
+
+
+@dataclass(frozen=True)
+class Record:
+    """Times are datetimes in UTC here, seconds in a table, and ISO 8601 in JSON."""
+
+    @classmethod
+    def from_row(cls, row: Row[Any]) -> Self:
+        values = {each.name: row._mapping[each.name] for each in fields(cls)}
+        for name in _TIMES & values.keys():
+            values[name] = None if values[name] is None else moment(values[name])
+        return cls(**values)
+
+    def to_row(self) -> dict[str, Any]:
+        return {k: v.timestamp() if isinstance(v, datetime) else v for k, v in vars(self).items()}
+
+    def to_dict(self) -> dict[str, Any]:
+        return {k: v.isoformat() if isinstance(v, datetime) else v for k, v in vars(self).items()}
+
+
+@dataclass(frozen=True)
+class Speaker(Record):
+    """All that is known of an enrolled person, but for the voiceprint itself."""
+
+    name: str
+    method: str
+    fingerprint: str
+    speech_seconds: float
+    created: datetime
+    updated: datetime
+    expires: datetime | None = None
+    consent: str | None = None
+
+    def expired(self, now: float) -> bool:
+        return self.expires is not None and self.expires.timestamp() <= now
+
+
+@dataclass(frozen=True)
+class Voiceprint:
+    """`serial` is given by the store, and changes whenever the voiceprint does."""
+
+    speaker: Speaker
+    data: bytes = field(repr=False)
+    serial: int = 0
+
+
+def moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)

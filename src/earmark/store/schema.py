@@ -1,0 +1,112 @@
+"""The tables as they are today. A change here needs a migration, and a new VERSION.
+
+Times are seconds since 1970.
+"""
+
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Double,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
+
+VERSION = "1"
+VERSION_TABLE = "earmark_version"
+
+# In SQLite, only a key declared INTEGER is the row's own id.
+_Serial = BigInteger().with_variant(Integer(), "sqlite")
+# Names sort by code point in both databases.
+_Name = Text().with_variant(Text(collation="C"), "postgresql")
+
+metadata = MetaData()
+
+# One row. Every change to voiceprints or systems locks it, so serials rise in commit order.
+state = Table(
+    "earmark_state",
+    metadata,
+    Column("serial", BigInteger, nullable=False),
+    Column("secret", LargeBinary, nullable=False),
+    Column("seal", LargeBinary),
+)
+
+# A changed voiceprint is a new row with a new serial. With `removals`, that is a change feed.
+voiceprints = Table(
+    "earmark_voiceprints",
+    metadata,
+    Column("serial", _Serial, primary_key=True, autoincrement=False),
+    Column("name", _Name, nullable=False, unique=True),
+    Column("method", Text, nullable=False),
+    Column("fingerprint", Text, nullable=False),
+    Column("speech_seconds", Double, nullable=False),
+    Column("created", Double, nullable=False),
+    Column("updated", Double, nullable=False),
+    Column("expires", Double, index=True),
+    Column("consent", Text),
+    Column("data", LargeBinary, nullable=False),
+)
+
+removals = Table(
+    "earmark_removals",
+    metadata,
+    Column("serial", _Serial, primary_key=True, autoincrement=False),
+    Column("removed", BigInteger, nullable=False),
+)
+
+systems = Table(
+    "earmark_systems",
+    metadata,
+    Column("fingerprint", Text, primary_key=True),
+    Column("serial", BigInteger, nullable=False),
+    Column("data", LargeBinary, nullable=False),
+)
+
+prompts = Table(
+    "earmark_prompts",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", _Name, nullable=False),
+    Column("digits", Text, nullable=False),
+    Column("expires", Double, nullable=False, index=True),
+)
+
+lockouts = Table(
+    "earmark_lockouts",
+    metadata,
+    Column("name", _Name, primary_key=True),
+    Column("failures", Integer, nullable=False),
+    Column("until", Double, nullable=False, index=True),
+)
+
+quotas = Table(
+    "earmark_quotas",
+    metadata,
+    Column("actor", _Name, primary_key=True),
+    Column("used", Integer, nullable=False),
+    Column("until", Double, nullable=False),
+)
+
+keys = Table(
+    "earmark_keys",
+    metadata,
+    Column("name", _Name, primary_key=True),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("scope", Text, nullable=False),
+    Column("created", Double, nullable=False),
+    Column("revoked", Double),
+)
+
+audit = Table(
+    "earmark_audit",
+    metadata,
+    Column("id", _Serial, primary_key=True),
+    Column("time", Double, nullable=False),
+    Column("actor", _Name, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("name", _Name, index=True),
+    Column("outcome", Text, nullable=False),
+    Column("reason", Text),
+)

@@ -1,0 +1,218 @@
+"""Voiceprints by name, as bytes that the store does not understand."""
+
+import hmac
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, func, or_, select
+
+from earmark.errors import StoreError, UsageError
+from earmark.store.audit import Audit
+from earmark.store.database import Database
+from earmark.store.records import Speaker, Voiceprint
+from earmark.store.schema import lockouts, prompts, removals, state
+from earmark.store.schema import voiceprints as table
+from earmark.store.sealing import Cipher
+from earmark.store.serials import take_serials
+
+# Under the 32,766 parameters that SQLite allows in a statement.
+PAGE_ROWS = 2000
+
+_LIVE = or_(table.c.expires.is_(None), table.c.expires > bindparam("now"))
+# The seal comes in the same statement, so that a rotation cannot slip between the two.
+_SEALED = select(table, select(state.c.seal).scalar_subquery().label("seal"))
+_BY_NAME = _SEALED.where(_LIVE, table.c.name == bindparam("name"))
+_DESCRIBED = select(*(column for column in table.c if column.name != "data")).where(_LIVE)
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What happened after one serial, up to `serial`. Removals may name serials never seen."""
+
+    serial: int
+    added: list[Voiceprint]
+    removed: list[int]
+
+
+class Voiceprints:
+    """Names must be canonical. An expired voiceprint is not found by name."""
+
+    def __init__(self, database: Database, audit: Audit, key: str | None) -> None:
+        self._database, self._audit = database, audit
+        with database.read() as connection:
+            self._secret, seal = connection.execute(select(state.c.secret, state.c.seal)).one()
+        self.key = key
+        self.cipher = Cipher.opening(seal, key, database.label)
+        if key and seal is None:
+            with database.write() as connection:
+                take_serials(connection, 0)
+                seal = connection.scalar(select(state.c.seal))  # a replica may have been quicker
+                self.cipher = Cipher.opening(seal, key, database.label)
+                if seal is None:
+                    self.rotate_key(key)
+
+    def get(self, name: str) -> Voiceprint | None:
+        return next(iter(self._fetch(_BY_NAME, name=name)), None)
+
+    def by_serial(self, serials: Sequence[int]) -> list[Voiceprint]:
+        return self._fetch(_SEALED.where(table.c.serial.in_(serials)))
+
+    def stand_in(self, name: str) -> Voiceprint | None:
+        """Somebody's voiceprint, picked by `name` in a way that no outsider can foresee."""
+        draw = int.from_bytes(hmac.digest(self._secret, name.encode(), "sha256")[:4]) / 2**32
+        with self._database.read() as connection:
+            last = connection.scalar(select(func.max(table.c.serial))) or 0
+        later = _SEALED.where(table.c.serial >= int(draw * last)).order_by(table.c.serial)
+        return next(iter(self._fetch(later.limit(1))), None)
+
+    def speakers(self, *, after: str = "", limit: int | None = None) -> list[Speaker]:
+        """In the order of their names."""
+        query = _DESCRIBED.where(table.c.name > after).order_by(table.c.name).limit(limit)
+        with self._database.read() as connection:
+            rows = connection.execute(query, {"now": self._database.clock()})
+            return [Speaker.from_row(row) for row in rows]
+
+    def changes(self, after: int) -> Changes | None:
+        """The next page of the change feed; None when there is nothing after that serial."""
+        with self._database.read() as connection:
+            last = connection.execute(select(state.c.serial)).scalar_one()
+            if last == after:
+                return None
+            if last < after:
+                raise StoreError(f"{self._database.label}: restored while in use; open it again")
+            last = min(last, after + PAGE_ROWS)
+            added = _SEALED.where(table.c.serial.between(after + 1, last)).order_by(table.c.serial)
+            rows = connection.execute(added).all()
+            gone = select(removals.c.removed).where(removals.c.serial.between(after + 1, last))
+            removed = list(connection.scalars(gone))
+        return Changes(last, [self._opened(row) for row in rows], removed)
+
+    def scan(self, connection: Connection) -> Iterator[Voiceprint]:
+        """Every voiceprint, a page in memory at a time."""
+        page = _SEALED.where(table.c.serial > bindparam("after")).order_by(table.c.serial)
+        after = 0
+        while rows := connection.execute(page.limit(PAGE_ROWS), {"after": after}).all():
+            yield from map(self._opened, rows)
+            after = rows[-1].serial
+
+    def swap(self, old: Voiceprint | None, new: Voiceprint) -> bool:
+        """Write `new`, unless its name no longer holds `old`: then read it again, and retry."""
+        name = new.speaker.name
+        with self._changing() as connection:
+            current = connection.scalar(select(table.c.serial).where(table.c.name == name))
+            if current != (old and old.serial):
+                return False
+            self._remove(connection, table.c.name == name)
+            self._insert(connection, [new])
+            self._audit.record("enroll", name)
+            return True
+
+    def put_all(self, voiceprints: Iterable[Voiceprint], *, replace: bool = False) -> int:
+        """Write them all or none, and count them. No name may come twice."""
+        remaining, count = iter(voiceprints), 0
+        with self._changing() as connection:
+            first = take_serials(connection, 0).start
+            while page := list(islice(remaining, PAGE_ROWS)):
+                names = [each.speaker.name for each in page]
+                clashing = table.c.name.in_(names)
+                taken = connection.execute(select(table.c.name, table.c.serial).where(clashing))
+                known = {row.name: row.serial for row in taken}
+                counts = Counter([*names, *(name for name in known if known[name] >= first)])
+                if (twice := counts.most_common(1)[0])[1] > 1:
+                    raise UsageError(f"{twice[0]!r} comes twice; nothing was changed")
+                if known and not replace:
+                    raise UsageError(
+                        f"{min(known)!r} is already enrolled, so nothing was changed; "
+                        "use --replace to start such names afresh"
+                    )
+                if known:
+                    self._remove(connection, clashing)
+                self._insert(connection, page)
+                count += len(page)
+        return count
+
+    def delete(self, name: str) -> bool:
+        with self._changing() as connection:
+            return self._erase(connection, table.c.name == name, "delete") > 0
+
+    def erase_expired(self) -> None:
+        """Costs one look at an index when there are none. A read-only store just hides them."""
+        expired = select(table.c.serial).where(table.c.expires <= self._database.clock())
+        with self._database.read() as connection:
+            if connection.scalar(expired.limit(1)) is None:
+                return
+        with suppress(StoreError), self._changing():
+            pass
+
+    def rotate_key(self, key: str | None) -> int:
+        """Encrypt every voiceprint afresh under `key`, or with None decrypt them; count them."""
+        cipher, count = Cipher.new(key), 0
+        rewrite = table.update().where(table.c.serial == bindparam("at"))
+        with self._changing() as connection:
+            remaining = self.scan(connection)
+            while page := list(islice(remaining, PAGE_ROWS)):
+                rows = [{"at": each.serial, "data": sealed(each, cipher)} for each in page]
+                connection.execute(rewrite, rows)
+                count += len(page)
+            connection.execute(state.update().values(seal=cipher.seal))
+            self._audit.record("rotate_key")
+        self.key, self.cipher = key, cipher
+        return count
+
+    @contextmanager
+    def _changing(self) -> Iterator[Connection]:
+        """One at a time across all processes, under the current key, with the expired gone."""
+        with self._database.write() as connection:
+            take_serials(connection, 0)
+            self._check_seal(connection.scalar(select(state.c.seal)))
+            with self._audit.acting("expiry"):
+                self._erase(connection, table.c.expires <= self._database.clock(), "expire")
+            yield connection
+
+    def _insert(self, connection: Connection, page: Sequence[Voiceprint]) -> None:
+        rows = [
+            {**each.speaker.to_row(), "serial": serial, "data": sealed(each, self.cipher)}
+            for each, serial in zip(page, take_serials(connection, len(page)), strict=True)
+        ]
+        connection.execute(table.insert(), rows)
+
+    def _remove(self, connection: Connection, which: ColumnElement[bool]) -> list[str]:
+        gone = connection.execute(table.delete().where(which).returning(*table.c["serial", "name"]))
+        if rows := gone.all():
+            pairs = zip(take_serials(connection, len(rows)), rows, strict=True)
+            connection.execute(
+                removals.insert(), [{"serial": at, "removed": row.serial} for at, row in pairs]
+            )
+        return [row.name for row in rows]
+
+    def _erase(self, connection: Connection, which: ColumnElement[bool], action: str) -> int:
+        names = self._remove(connection, which)
+        for name in names:
+            for related in (prompts, lockouts):
+                connection.execute(related.delete().where(related.c.name == name))
+            self._audit.record(action, name)
+        return len(names)
+
+    def _fetch(self, query: Select[Any], **values: object) -> list[Voiceprint]:
+        with self._database.read() as connection:
+            rows = connection.execute(query, {"now": self._database.clock(), **values}).all()
+        return [self._opened(row) for row in rows]
+
+    def _opened(self, row: Row[Any]) -> Voiceprint:
+        self._check_seal(row.seal)
+        data = self.cipher.decrypt(row.data, row.name, row.fingerprint)
+        return Voiceprint(Speaker.from_row(row), data, row.serial)
+
+    def _check_seal(self, seal: bytes | None) -> None:
+        if seal != self.cipher.seal:
+            raise StoreError(
+                f"{self._database.label}: its key has changed; restart with the new EARMARK_KEY"
+            )
+
+
+def sealed(voiceprint: Voiceprint, cipher: Cipher) -> bytes:
+    return cipher.encrypt(voiceprint.data, voiceprint.speaker.name, voiceprint.speaker.fingerprint)

@@ -1,0 +1,53 @@
+"""What enrolment and identification answer."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from earmark.decision.gates import IDEAL_ENROLMENT_S
+from earmark.decision.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    """`speech_seconds` is all that the voiceprint holds; `added_seconds` came with this call."""
+
+    name: str
+    method: str
+    speech_seconds: float
+    added_seconds: float
+    ideal_seconds: float = IDEAL_ENROLMENT_S
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1. The voiceprint works already; more speech means fewer retries."""
+        return min(self.speech_seconds / self.ideal_seconds, 1.0)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**asdict(self), "progress": self.progress}
+
+
+@dataclass(frozen=True)
+class Candidate:
+    name: str
+    score: float
+    llr: float
+    method: str
+
+
+@dataclass(frozen=True)
+class Identification:
+    """True, and with a `name`, for `accept` alone. `candidates` are the likeliest first."""
+
+    name: str | None
+    verdict: Verdict
+    reason: str
+    advice: str | None
+    candidates: tuple[Candidate, ...]
+    speech_seconds: float
+
+    def __bool__(self) -> bool:
+        return self.verdict is Verdict.ACCEPT
+
+    def to_dict(self) -> dict[str, Any]:
+        candidates = [asdict(candidate) for candidate in self.candidates]
+        return {**vars(self), "verdict": self.verdict.value, "candidates": candidates}

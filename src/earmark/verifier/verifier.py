@@ -1,0 +1,232 @@
+"""The library's front door."""
+
+from collections.abc import Iterable
+from dataclasses import replace as changed
+from datetime import datetime, timedelta
+from typing import Self, cast
+
+from earmark.audio import MAX_SECONDS, Source, describe, load_audio
+from earmark.decision.side import Side
+from earmark.decision.verdict import Decision, Verdict
+from earmark.errors import UnknownSpeakerError, UsageError
+from earmark.features.speech import Speech, find_speech
+from earmark.presets import FilePath
+from earmark.store import Store
+from earmark.store.archive import File, write_export
+from earmark.store.names import canonical_name
+from earmark.store.prompts import Prompt
+from earmark.store.records import Speaker, Voiceprint
+from earmark.system import System, listen
+from earmark.verifier.gallery import Gallery
+from earmark.verifier.importing import import_export
+from earmark.verifier.references import Terms, reference_of, voiceprint_of
+from earmark.verifier.results import Enrolment, Identification
+from earmark.verifier.settings import Choice, encryption_key, store_location
+from earmark.verifier.systems import Systems
+
+MAX_TOP = 1000
+
+
+class Verifier:
+    """Speakers in a store: an SQLite file, or a postgresql:// URL. Safe to share between threads.
+
+    An option left out comes from its variable: EARMARK_STORE, EARMARK_METHOD, EARMARK_MODEL_FILE,
+    EARMARK_FAR (else 0.001) or EARMARK_KEY. With no method, each voiceprint uses its own.
+    A recording longer than `max_seconds` is refused.
+    """
+
+    def __init__(
+        self,
+        store: FilePath | None = None,
+        *,
+        method: FilePath | System | None = None,
+        model_file: FilePath | None = None,
+        far: float | None = None,
+        key: str | None = None,
+        max_seconds: float = MAX_SECONDS,
+    ) -> None:
+        self.max_seconds = max_seconds
+        choice = Choice.of(method, model_file, far)
+        self.store = Store(store_location(store), key=encryption_key(key))
+        self._voiceprints = self.store.voiceprints
+        self._systems = Systems(self.store.systems, choice)
+        self._gallery = Gallery(self.store, self._systems)
+        self._voiceprints.erase_expired()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.store.close()
+
+    @property
+    def system(self) -> System:
+        """What a new speaker is enrolled with. The first use loads its model."""
+        return self._systems.for_new()
+
+    def enroll(
+        self,
+        name: str,
+        recordings: Source | Iterable[Source],
+        *,
+        replace: bool = False,
+        channel: int | None = None,
+        consent: str | None = None,
+        expires: datetime | timedelta | None = None,
+    ) -> Enrolment:
+        """Add speech to a name's voiceprint, or with `replace` start it afresh. All or nothing."""
+        name = canonical_name(name)
+        terms = Terms.of(self.store.database.clock(), consent, expires)
+        speeches = [
+            listen(source, channel=channel, max_seconds=self.max_seconds)
+            for source in _several(recordings)
+        ]
+        while True:  # until no other writer has changed this name meanwhile
+            old = self._voiceprints.get(name)
+            existing = None if replace else old
+            system = self._systems.for_speaker(existing.speaker) if existing else self.system
+            reference = system.enrol(speeches, reference_of(existing) if existing else None)
+            new = voiceprint_of(name, reference, system, terms, old.speaker if old else None)
+            with self.store.database.write():
+                if self._voiceprints.swap(old, new):
+                    self._systems.keep(system)
+                    break
+        added_s = round(sum(speech.quality.speech_s for speech in speeches), 2)
+        return Enrolment(name, system.name, new.speaker.speech_seconds, added_s)
+
+    def enroll_many(
+        self,
+        references: Iterable[tuple[str, Side]],
+        *,
+        replace: bool = False,
+        consent: str | None = None,
+        expires: datetime | timedelta | None = None,
+    ) -> int:
+        """Store what `self.system.enrol` made elsewhere, in one transaction, and count it.
+
+        A name that is already enrolled is an error, unless `replace`. Other writers wait while
+        `references` is read, so have them ready.
+        """
+        system, terms = self.system, Terms.of(self.store.database.clock(), consent, expires)
+        made = (voiceprint_of(canonical_name(n), side, system, terms) for n, side in references)
+        with self.store.database.write():
+            self._systems.keep(system)
+            return self._voiceprints.put_all(made, replace=replace)
+
+    def verify(
+        self,
+        name: str,
+        recording: Source,
+        *,
+        prompt: str | Prompt | None = None,
+        channel: int | None = None,
+        conceal: bool = False,
+    ) -> Decision:
+        """Is this the named person, and with `prompt`, are they saying its digits?
+
+        With `conceal`, an unknown name is no error: it is answered as an impostor's claim is.
+        """
+        name = canonical_name(name)
+        voiceprint = self._find(name) if conceal else self._require(name)
+        audio = load_audio(recording, channel=channel, max_seconds=self.max_seconds)
+        digits = None
+        if prompt is not None:
+            id = prompt.id if isinstance(prompt, Prompt) else prompt
+            digits = self.store.prompts.take(id, name).digits
+        speech = find_speech(audio, describe(recording))
+        decision = self._score(voiceprint, speech) if voiceprint else self._feign(name, speech)
+        if digits is None or decision.score is None:
+            return decision
+        from earmark.prompts import says
+
+        if says(audio, digits):
+            return decision
+        # Whatever the voice: else a replay would learn that only its words were wrong.
+        advice = "Those were not the digits asked for. Get new ones, and say each clearly."
+        return changed(decision, verdict=Verdict.RETRY, reason="wrong_digits", advice=advice)
+
+    def identify(
+        self, recording: Source, *, top: int = 5, channel: int | None = None
+    ) -> Identification:
+        """Who is this, if anybody? The false-accept rate holds for the query as a whole."""
+        if not 1 <= top <= MAX_TOP:
+            raise UsageError(f"top must be 1 to {MAX_TOP}, not {top}")
+        speech = listen(recording, channel=channel, max_seconds=self.max_seconds)
+        self._voiceprints.erase_expired()
+        return self._gallery.identify(speech, top)
+
+    def prompt(self, name: str, *, conceal: bool = False) -> Prompt:
+        """Digits for that person to say: valid once, and for a minute."""
+        from earmark.prompts import new_digits
+
+        name = canonical_name(name)
+        if not conceal:
+            self._require(name)
+        return self.store.prompts.add(name, new_digits())
+
+    def speakers(self, *, after: str = "", limit: int | None = None) -> list[Speaker]:
+        """By name. For the next page, give the last name of this one as `after`."""
+        self._voiceprints.erase_expired()
+        return self._voiceprints.speakers(after=after and canonical_name(after), limit=limit)
+
+    def info(self, name: str) -> Speaker:
+        return self._require(canonical_name(name)).speaker
+
+    def delete(self, name: str) -> None:
+        if not self._voiceprints.delete(name := canonical_name(name)):
+            raise _unknown(name)
+
+    def install(self, system: System) -> None:
+        """From now on, every Verifier on this store uses this calibration for its voiceprints."""
+        system.require_calibration()
+        self.store.systems.put(system.fingerprint, system.to_bytes())
+
+    def export(self, file: File) -> int:
+        """Write all voiceprints and installed systems, and return the number of speakers."""
+        return write_export(self.store, file)
+
+    def import_(self, file: File, *, replace: bool = False, key: str | None = None) -> int:
+        """Read an export, all or nothing. `key` is its key, if that is not this store's."""
+        return import_export(self.store, self._systems, file, key or self._voiceprints.key, replace)
+
+    def _find(self, name: str) -> Voiceprint | None:
+        if (voiceprint := self._voiceprints.get(name)) is None:
+            self._voiceprints.erase_expired()
+        return voiceprint
+
+    def _require(self, name: str) -> Voiceprint:
+        if (voiceprint := self._find(name)) is None:
+            raise _unknown(name)
+        return voiceprint
+
+    def _score(self, voiceprint: Voiceprint, speech: Speech) -> Decision:
+        system = self._systems.for_speaker(voiceprint.speaker)
+        return system.verify(reference_of(voiceprint), speech)
+
+    def _feign(self, name: str, speech: Speech) -> Decision:
+        """Score against somebody else: that takes as long, and is as often inconclusive."""
+        stand_in = self._voiceprints.stand_in(name)
+        decision = (
+            self._score(stand_in, speech) if stand_in else self.system.compare(speech, speech)
+        )
+        if decision or (not stand_in and decision.score is not None):
+            return changed(decision, verdict=Verdict.REJECT, reason="mismatch", advice=None)
+        return decision
+
+
+def _several(recordings: Source | Iterable[Source]) -> list[Source]:
+    lone = isinstance(recordings, str | bytes | bytearray | memoryview) or hasattr(
+        recordings, "read"
+    )
+    if lone or not isinstance(recordings, Iterable):
+        return [cast("Source", recordings)]
+    if not (sources := list(cast("Iterable[Source]", recordings))):
+        raise UsageError("an enrolment needs at least one recording")
+    return sources
+
+
+def _unknown(name: str) -> UnknownSpeakerError:
+    return UnknownSpeakerError(f"nobody is enrolled as {name!r}")
