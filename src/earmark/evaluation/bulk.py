@@ -1,0 +1,37 @@
+"""Many speakers' references, made on workers."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from earmark.decision.side import Side
+from earmark.errors import AudioError, EarmarkError, UnusableSpeechError
+from earmark.evaluation.corpus import Corpus, Recording, Role, require_none
+from earmark.evaluation.extraction import require_visible
+from earmark.evaluation.workers import Workers
+from earmark.system import System, listen
+
+
+def enrol_corpus(
+    system: System, corpus: Corpus, *, workers: Workers | None = None
+) -> Iterator[tuple[str, Side | EarmarkError]]:
+    """Each speaker's name, with what `System.enrol` made of their recordings or why it refused.
+
+    Speakers come as they finish. Rows with the role `probe` are left out.
+    """
+    recordings = defaultdict(list)
+    for row in corpus.rows:
+        if row.role is not Role.PROBE:
+            recordings[row.speaker].append(row.recording)
+    require_none(corpus.origin, [] if recordings else ["no recording has the role 'enroll'"])
+    names = list(recordings)
+    for index, result in (workers or Workers()).map(_enrol, list(recordings.values()), [system]):
+        yield names[index], Side.from_bytes(result) if isinstance(result, bytes) else result
+
+
+def _enrol(systems: Sequence[System], recordings: Sequence[Recording]) -> bytes | EarmarkError:
+    require_visible(recordings)
+    try:
+        speeches = [listen(each.path, channel=each.channel) for each in recordings]
+        return systems[0].enrol(speeches).to_bytes()
+    except (AudioError, UnusableSpeechError) as error:
+        return error

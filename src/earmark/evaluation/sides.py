@@ -1,0 +1,103 @@
+"""The references and probes of several systems, from one pass over the audio."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from earmark.decision.gates import ENROLMENT_SPEECH_S, Fault, find_fault
+from earmark.decision.side import Side
+from earmark.evaluation.cache import Cache
+from earmark.evaluation.corpus import Recording
+from earmark.evaluation.extraction import Extract, Failure, Request, extract
+from earmark.evaluation.grouping import linked_groups
+from earmark.evaluation.workers import Workers
+from earmark.features.quality import Quality, pooled
+from earmark.system import System
+
+
+@dataclass(frozen=True, eq=False)
+class MadeSides:
+    """One system's sides, in the order asked for; None where no recording gave a template.
+
+    `enrolled` masks the references whose length and quality `System.enrol` would let through.
+    `failures` holds every recording that gave no template.
+    """
+
+    references: list[Side | None]
+    probes: list[Side | None]
+    enrolled: np.ndarray
+    failures: dict[Recording, Failure]
+
+
+def make_sides(
+    systems: Sequence[System],
+    references: Sequence[tuple[Recording, ...]],
+    probes: Sequence[Recording],
+    *,
+    workers: Workers | None = None,
+    cache: str | os.PathLike[str] | None = None,
+) -> list[MadeSides]:
+    """Each file is decoded once, and a symmetric method sees each recording once.
+
+    With a `cache` folder, whatever an earlier run made of the same content is used again.
+    """
+    wanted = [
+        (
+            [_reference_requests(at, system, recordings) for recordings in references],
+            [Request(at, (recording,), False) for recording in probes],
+        )
+        for at, system in enumerate(systems)
+    ]
+    requests = dict.fromkeys(
+        request for parts, singles in wanted for group in (*parts, singles) for request in group
+    )
+    jobs = linked_groups(list(requests), lambda request: [r.path for r in request.recordings])
+    task = partial(extract, store=Cache(Path(cache).absolute()) if cache else None)
+    # Sides do not depend on the calibration, which is most of a system's bytes.
+    bare = [replace(system, calibration=None) for system in systems]
+    extracts: dict[Request, Extract] = {}
+    for index, results in (workers or Workers()).map(task, jobs, bare):
+        extracts.update(zip(jobs[index], map(Extract.from_bytes, results), strict=True))
+    return [
+        _assemble(system, parts, singles, extracts)
+        for system, (parts, singles) in zip(systems, wanted, strict=True)
+    ]
+
+
+def enrolment_fault(qualities: Sequence[Quality]) -> Fault | None:
+    faults = [find_fault(quality, min_speech_s=0.2) for quality in qualities]
+    faults.append(find_fault(pooled(qualities), min_speech_s=ENROLMENT_SPEECH_S))
+    return next(filter(None, faults), None)
+
+
+def _reference_requests(at: int, system: System, recordings: Sequence[Recording]) -> list[Request]:
+    if system.method.symmetric:
+        return [Request(at, (recording,), False) for recording in recordings]
+    return [Request(at, tuple(recordings), True)]
+
+
+def _assemble(
+    system: System,
+    references: Sequence[Sequence[Request]],
+    probes: Sequence[Request],
+    extracts: dict[Request, Extract],
+) -> MadeSides:
+    merged, enrolled = [], []
+    for requests in references:
+        parts = [extracts[request] for request in requests]
+        sides = [part.side for part in parts if part.side]
+        qualities = [quality for part in parts for quality in part.qualities]
+        merged.append(system.merge(sides) if sides else None)
+        enrolled.append(not any(part.failures for part in parts) and not enrolment_fault(qualities))
+    failures = {
+        request.recordings[at]: failure
+        for requests in (*references, probes)
+        for request in requests
+        for at, failure in extracts[request].failures.items()
+    }
+    probe_sides = [extracts[request].side for request in probes]
+    return MadeSides(merged, probe_sides, np.array(enrolled, bool), failures)
