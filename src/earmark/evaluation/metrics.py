@@ -65,9 +65,8 @@ def sorted_curve(
     def share_below(weights: np.ndarray) -> np.ndarray:
         below = np.zeros(len(weights) + 1)
         np.cumsum(weights, out=below[1:])
-        below = below[starts]
         below /= below[-1]
-        return below
+        return np.compress(starts, below)
 
     thresholds = np.append(scores, inf)[starts]
     return Curve(thresholds, 1 - share_below(nontarget_weights), share_below(target_weights))

@@ -57,17 +57,19 @@ class Sides:
         )
         return Speakers(claimed[self.reference], actual[self.probe], len(self.speaker_names))
 
-    def same_gender(self) -> np.ndarray | None:
-        """(trials,) flags, or None unless both sides have a `gender` column."""
-        columns = [table.columns.get("gender") for table in (self.references, self.probes)]
-        if columns[0] is None or columns[1] is None:
+    def agreement(self, column: str) -> np.ndarray | None:
+        """For each trial, 1 if its sides have the same value, 0 if not, and -1 if one is unknown.
+
+        None unless both tables have the column.
+        """
+        tables = self.references, self.probes
+        if not all(column in table.columns for table in tables):
             return None
-        values = np.strings.lower(np.concatenate([columns[0], columns[1]]).astype(str))
-        codes = np.where(values == "", -1, np.unique(values, return_inverse=True)[1])
-        claimed, actual = np.split(codes.astype(np.int32), [len(columns[0])])
-        return np.asarray(
-            (claimed[self.reference] == actual[self.probe]) & (actual >= 0)[self.probe]
-        )
+        values = np.concatenate([table.columns[column] for table in tables]).astype(str)
+        codes = np.unique(np.strings.lower(values), return_inverse=True)[1].astype(np.int32)
+        codes[values == ""] = -1
+        claimed, actual = codes[self.reference], codes[len(self.references.names) :][self.probe]
+        return np.where((claimed < 0) | (actual < 0), np.int8(-1), claimed == actual)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +79,7 @@ class ScoredTrials:
     A trial whose recording gave no template stays in, with a score of minus infinity, an llr of 0
     and neither flag set. `no_template` counts those by side, such as {"probes": 2}. A trial that is
     neither `accepted` nor `rejected` is a retry. Only a bare column of scores has no `sides`.
+    `columns` holds what a key says of each trial, as `Table.codes` gives it.
     """
 
     method: str
@@ -87,6 +90,7 @@ class ScoredTrials:
     accepted: np.ndarray | None = None
     rejected: np.ndarray | None = None
     no_template: Mapping[str, int] = field(default_factory=dict)
+    columns: Mapping[str, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
 
     @cached_property
     def curve(self) -> Curve:
@@ -177,6 +181,6 @@ def _verdict_errors(trials: ScoredTrials) -> list[tuple[str, tuple[np.ndarray, n
     rates = {"far": (accepted, ~targets), "frr": (~accepted, targets)}
     if trials.rejected is not None:
         rates["retry_rate"] = (~accepted & ~trials.rejected, targets)
-    if trials.sides is not None and (alike := trials.sides.same_gender()) is not None:
-        rates["far_same_gender"] = (accepted, alike & ~targets)
+    if trials.sides is not None and (alike := trials.sides.agreement("gender")) is not None:
+        rates["far_same_gender"] = (accepted, (alike == 1) & ~targets)
     return [(name, flags) for name, flags in rates.items() if flags[1].any()]

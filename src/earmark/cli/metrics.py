@@ -1,0 +1,103 @@
+"""`earmark metrics`: error rates from anyone's score files."""
+
+from collections.abc import Sequence
+from math import isfinite
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from earmark.cli import options, output
+from earmark.errors import UsageError
+
+if TYPE_CHECKING:
+    from earmark.evaluation.summary import Summary
+
+app = typer.Typer()
+
+PTarget = Annotated[
+    float, typer.Option("--p-target", metavar="P", help="The prior of a true claim, for the DCF.")
+]
+CMiss = Annotated[float, typer.Option("--c-miss", metavar="COST", help="The cost of a miss.")]
+CFa = Annotated[float, typer.Option("--c-fa", metavar="COST", help="The cost of a false accept.")]
+Report = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--report", metavar="FILE", help="Write a .html, .png, .csv or .json report. Repeatable."
+    ),
+]
+
+
+@app.command()
+def metrics(
+    scores: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="SCORES...",
+            help="From VoxSRC, Kaldi, WeSpeaker, NIST or bob, or tables with a header.",
+        ),
+    ],
+    trials: Annotated[
+        Path | None,
+        typer.Option(metavar="KEY", help="The trials and their labels, if the scores lack them."),
+    ] = None,
+    p_target: PTarget = 0.01,
+    c_miss: CMiss = 1.0,
+    c_fa: CFa = 1.0,
+    dev: Annotated[
+        Path | None,
+        typer.Option(metavar="SCORES", help="Other trials, whose EER threshold gives the HTER."),
+    ] = None,
+    dev_trials: Annotated[
+        Path | None, typer.Option(metavar="KEY", help="The key of --dev.")
+    ] = None,
+    threshold: Annotated[
+        float | None, typer.Option(metavar="SCORE", help="Give the HTER at this threshold.")
+    ] = None,
+    reports: Report = None,
+    far: options.Far = options.DEFAULT_FAR,
+    as_json: options.Json = False,
+) -> None:
+    """Compute EER, DCF, Cllr and more from score files."""
+    from dataclasses import replace
+
+    from earmark.evaluation.metrics import Costs, eer_threshold
+    from earmark.evaluation.report import check_report_path, write_report
+    from earmark.evaluation.score_files import read_scores
+    from earmark.evaluation.summary import DEFAULT_FARS, summarise
+
+    costs = Costs(p_target, c_miss, c_fa)
+    if not 0 < far < 1:
+        raise UsageError(f"--far must lie between 0 and 1, not {far:g}")
+    if threshold is not None and (dev or not isfinite(threshold)):
+        raise UsageError("--threshold takes a finite score, and stands in place of --dev")
+    if dev_trials and not dev:
+        raise UsageError("--dev-trials is the key of --dev, which is missing")
+    if len(scores) > 1 and (dev or threshold is not None):
+        raise UsageError("a threshold suits one system's scores: give one score file")
+    for path in reports or ():
+        check_report_path(path, [*scores, *filter(None, (trials, dev, dev_trials))])
+
+    if dev:
+        threshold = eer_threshold(read_scores(dev, dev_trials).curve)
+    runs = [read_scores(path, trials) for path in scores]
+    if len({run.method for run in runs}) < len(runs):
+        runs = [replace(run, method=str(path)) for run, path in zip(runs, scores, strict=True)]
+    fars = tuple(sorted({*DEFAULT_FARS, far}, reverse=True))
+    summaries = [summarise(run, costs=costs, fars=fars, threshold=threshold) for run in runs]
+    for path in reports or ():
+        title = trials.name if trials else ", ".join(run.method for run in runs)
+        write_report(path, runs, summaries, title=title)
+    print_summaries(summaries, as_json)
+
+
+def print_summaries(summaries: Sequence["Summary"], as_json: bool = False) -> None:
+    """A column for each method, or the JSON document."""
+    from earmark.evaluation.report import document
+    from earmark.evaluation.report.figures import figure_rows, footnote
+
+    rows = [["", *(summary.method for summary in summaries)]]
+    for row in figure_rows(summaries):
+        cells = (f"{value} ({span})" if span else value for value, span in row.cells)
+        rows.append([row.label, *cells])
+    output.report(as_json, document(summaries), *output.table(rows), "", footnote(summaries))

@@ -1,0 +1,74 @@
+"""Results as a file, in the form that its suffix names."""
+
+import csv
+import io
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from earmark.errors import UsageError
+from earmark.evaluation.summary import ScoredTrials, Summary
+
+_SUFFIXES = (".html", ".png", ".csv", ".json")
+
+
+def check_report_path(path: Path, inputs: Sequence[Path] = ()) -> None:
+    """Refuse, before any work, a report that could not be written or would replace an input."""
+    if path.suffix.lower() not in _SUFFIXES:
+        raise UsageError(f"{path}: a report's name must end in one of {', '.join(_SUFFIXES)}")
+    if path.is_dir() or not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+        raise UsageError(f"{path}: cannot write there; is the folder missing or read-only?")
+    if path.exists() and any(given.exists() and path.samefile(given) for given in inputs):
+        raise UsageError(f"{path}: the report would replace an input; choose another name")
+
+
+def write_report(
+    path: Path, runs: Sequence[ScoredTrials], summaries: Sequence[Summary], *, title: str
+) -> None:
+    """One or several methods, as a page, a DET plot, or their figures in CSV or JSON."""
+    check_report_path(path)
+    # Matplotlib is slow to load, and two of the forms do without it.
+    match path.suffix.lower():
+        case ".html":
+            from earmark.evaluation.report.page import page
+
+            content = page(runs, summaries, title).encode(errors="replace")
+        case ".png":
+            from earmark.evaluation.report.plots import det_plot
+
+            content = det_plot(runs, summaries, form="png", title=title)
+        case ".csv":
+            content = _spreadsheet(summaries).encode("utf-8-sig", errors="replace")
+        case _:
+            content = json.dumps(document(summaries), indent=2, allow_nan=False).encode()
+    path.write_bytes(content)
+
+
+def document(summaries: Sequence[Summary]) -> dict[str, Any]:
+    """For programs: the one method's figures, or several methods' under `methods`."""
+    each = [summary.to_dict() for summary in summaries]
+    return each[0] if len(each) == 1 else {"methods": each}
+
+
+def _spreadsheet(summaries: Sequence[Summary]) -> str:
+    rows = [_flat(summary) for summary in summaries]
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(dict.fromkeys(name for row in rows for name in row)))
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()
+
+
+def _flat(summary: Summary) -> dict[str, Any]:
+    row = summary.to_dict()
+    row |= row.pop("costs")
+    for group in ("miss_at_far", "no_template"):
+        row |= {f"{group}_{name}": value for name, value in row.pop(group).items()}
+    for name, (low, high) in row.pop("intervals").items():
+        row |= {f"{name}_low": low, f"{name}_high": high}
+    # A spreadsheet would run a name that starts like a formula.
+    if not summary.method[:1].isalnum():
+        row["method"] = f"'{summary.method}"
+    return {name: value for name, value in row.items() if value is not None}
