@@ -50,3 +50,7 @@ def table(rows: Iterable[Sequence[object]]) -> list[str]:
         ).rstrip()
         for row in cells
     ]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

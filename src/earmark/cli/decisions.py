@@ -1,0 +1,121 @@
+"""Commands that end in a verdict, and the prompt that may come before one."""
+
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+
+import typer
+from typer.core import TyperCommand
+
+from earmark.cli import options
+from earmark.cli.arguments import Name, Recording, sources
+from earmark.cli.output import report, table
+
+if TYPE_CHECKING:
+    from earmark.decision.verdict import Decision
+    from earmark.verifier import Identification
+
+app = typer.Typer()
+
+_EXIT_CODES = {"accept": 0, "reject": 1, "retry": 3}
+
+
+class _NoHelpAmongArguments(TyperCommand):
+    """Help exits with 0, as `accept` does: so whoever claims the name `-h` must not get it."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if len(args) > 1:
+            ctx.help_option_names = []
+        return super().parse_args(ctx, args)
+
+
+@app.command(cls=_NoHelpAmongArguments)
+def verify(
+    name: Name,
+    audio: Recording,
+    prompt: Annotated[
+        str | None,
+        typer.Option(metavar="ID", help="Also require the digits of this 'earmark prompt'."),
+    ] = None,
+    channel: options.Channel = None,
+    store: options.Store = None,
+    method: options.Method = None,
+    model_file: options.ModelFile = None,
+    far: options.Far = options.DEFAULT_FAR,
+    as_json: options.Json = False,
+) -> None:
+    """Is this the person they claim to be?"""
+    from earmark.verifier import Verifier
+
+    with Verifier(store, method=method, model_file=model_file, far=far) as voices:
+        decision = voices.verify(name, *sources([audio]), prompt=prompt, channel=channel)
+    _conclude(decision, as_json, headline(decision), evidence(decision))
+
+
+@app.command()
+def identify(
+    audio: Recording,
+    top: Annotated[int, typer.Option(metavar="N", help="How many candidates to show.")] = 5,
+    channel: options.Channel = None,
+    store: options.Store = None,
+    method: options.Method = None,
+    model_file: options.ModelFile = None,
+    far: options.Far = options.DEFAULT_FAR,
+    as_json: options.Json = False,
+) -> None:
+    """Who is this, among the enrolled?"""
+    from earmark.verifier import Verifier
+
+    with Verifier(store, method=method, model_file=model_file, far=far) as voices:
+        found = voices.identify(*sources([audio]), top=top, channel=channel)
+    rows = [(c.name, f"{c.llr:+.1f}", f"{c.score:.3f}", c.method) for c in found.candidates]
+    ranking = table([("NAME", "LLR", "SCORE", "METHOD"), *rows]) if rows else []
+    _conclude(found, as_json, f"accept: {found.name}" if found else headline(found), *ranking)
+
+
+@app.command(cls=_NoHelpAmongArguments)
+def compare(
+    reference: Recording,
+    probe: Recording,
+    channel: options.Channel = None,
+    method: options.Method = None,
+    model_file: options.ModelFile = None,
+    far: options.Far = options.DEFAULT_FAR,
+    as_json: options.Json = False,
+) -> None:
+    """Are two recordings of one person? Needs no store."""
+    from earmark import verifier
+
+    decision = verifier.compare(
+        *sources([reference, probe]), method=method, model_file=model_file, far=far, channel=channel
+    )
+    _conclude(decision, as_json, headline(decision), evidence(decision))
+
+
+@app.command("prompt")
+def new_prompt(name: Name, store: options.Store = None, as_json: options.Json = False) -> None:
+    """Get digits for a person to say, valid once and for a minute."""
+    from earmark.verifier import Verifier
+
+    with Verifier(store) as voices:
+        prompt = voices.prompt(name)
+    report(
+        as_json,
+        prompt.to_dict(),
+        f"Say: {' '.join(prompt.digits)}",
+        f"Then, within a minute, verify the recording with --prompt {prompt.id}",
+    )
+
+
+def headline(outcome: "Decision | Identification") -> str:
+    return f"{outcome.verdict} ({outcome.reason}){f': {outcome.advice}' if outcome.advice else ''}"
+
+
+def evidence(decision: "Decision") -> str:
+    heard = f"{decision.speech_seconds:.1f} s of speech, {decision.method}"
+    if decision.score is None:
+        return heard
+    return f"llr {decision.llr:+.1f}, score {decision.score:.3f}, {heard}"
+
+
+def _conclude(outcome: "Decision | Identification", as_json: bool, *lines: str) -> NoReturn:
+    report(as_json, outcome.to_dict(), *lines)
+    raise typer.Exit(_EXIT_CODES[outcome.verdict])

@@ -1,0 +1,129 @@
+"""Enrolment: of one person, or of everyone in a list."""
+
+import re
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from earmark.cli import options
+from earmark.cli.arguments import sources
+from earmark.cli.output import counted, note, report
+from earmark.errors import EarmarkError, UsageError
+
+if TYPE_CHECKING:
+    from earmark.decision.side import Side
+    from earmark.evaluation.corpus import Corpus
+    from earmark.evaluation.workers import Workers
+    from earmark.verifier import Enrolment, Verifier
+
+app = typer.Typer()
+
+
+@app.command()
+def enroll(
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="The speaker.")] = None,
+    audio: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="AUDIO", help="Their recordings; - for standard input."),
+    ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Start afresh, instead of adding to a known name.")
+    ] = False,
+    consent: Annotated[
+        str | None, typer.Option(metavar="NOTE", help="How the speaker agreed to this.")
+    ] = None,
+    expires: Annotated[
+        str | None,
+        typer.Option(metavar="WHEN", help="Erase the voiceprint on a date (2030-01-31) or in 90d."),
+    ] = None,
+    channel: options.Channel = None,
+    corpus: Annotated[
+        str | None,
+        typer.Option("--list", metavar="LIST", help="Enrol everyone in this list or folder."),
+    ] = None,
+    jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
+    store: options.Store = None,
+    method: options.Method = None,
+    model_file: options.ModelFile = None,
+    far: options.Far = options.DEFAULT_FAR,
+    as_json: options.Json = False,
+) -> None:
+    """Make a voiceprint, or add speech to one."""
+    if corpus is None and not audio:
+        raise UsageError("enroll needs a NAME and at least one AUDIO file, or --list")
+    if corpus is None and (jobs or cluster):
+        raise UsageError("--jobs and --cluster go with --list")
+    if corpus is not None and name is not None:
+        raise UsageError("with --list, the names and recordings come from the list")
+    end = None if expires is None else _expiry(expires)
+    from earmark.verifier import Verifier
+
+    with Verifier(store, method=method, model_file=model_file, far=far) as voices:
+        if name is not None and audio:
+            made = voices.enroll(
+                name, sources(audio), replace=replace, channel=channel, consent=consent, expires=end
+            )
+            report(as_json, made.to_dict(), *_progress(made))
+            return
+        from earmark.evaluation.readers import read_corpus
+        from earmark.evaluation.workers import Workers
+
+        listed = read_corpus(str(corpus), channel=channel)
+        references, refused = _references(voices, listed, Workers(jobs, cluster), replace)
+        count = voices.enroll_many(references, replace=replace, consent=consent, expires=end)
+        document = {"enrolled": count, "method": voices.system.name, "refused": refused}
+    for speaker, cause in refused.items():
+        note(f"earmark: {speaker!r} was not enrolled: {cause}")
+    report(as_json, document, f"Enrolled {counted(count, 'speaker')}; refused {len(refused)}.")
+    raise typer.Exit(3 if refused else 0)
+
+
+def _references(
+    voices: "Verifier", corpus: "Corpus", workers: "Workers", replace: bool
+) -> tuple[list[tuple[str, "Side"]], dict[str, str]]:
+    """The listed speakers' references, and why each of the others has none."""
+    from earmark.evaluation.bulk import enrol_corpus
+    from earmark.evaluation.corpus import Role
+    from earmark.store.names import canonical_name
+
+    # The store would refuse these too, but only after all the work.
+    names = {canonical_name(row.speaker) for row in corpus.rows if row.role is not Role.PROBE}
+    if not replace and (known := [each.name for each in voices.speakers() if each.name in names]):
+        raise UsageError(
+            f"{corpus.origin}: {counted(len(known), 'speaker')} already enrolled, such as "
+            f"{known[0]!r}; take them out of the list, or use --replace"
+        )
+    references, refused = [], {}
+    for name, result in enrol_corpus(voices.system, corpus, workers=workers):
+        if isinstance(result, EarmarkError):
+            refused[name] = str(result)
+        else:
+            references.append((name, result))
+    return references, dict(sorted(refused.items()))
+
+
+def _expiry(text: str) -> datetime | timedelta:
+    try:
+        if days := re.fullmatch(r"(\d+) *d(ays?)?", text.strip(), re.IGNORECASE):
+            return timedelta(days=int(days[1]))
+        return datetime.fromisoformat(text.strip())
+    except (ValueError, OverflowError):
+        raise UsageError(
+            f"--expires takes a date such as 2030-01-31, or days such as 90d, not {text!r}"
+        ) from None
+
+
+def _progress(made: "Enrolment") -> list[str]:
+    total = f"{made.speech_seconds:.1f} s"
+    if made.added_seconds < made.speech_seconds:
+        lines = [f"Added {made.added_seconds:.1f} s of speech to {made.name}, who now has {total}."]
+    else:
+        lines = [f"Enrolled {made.name} with {made.method}, from {total} of speech."]
+    if made.progress < 1:
+        lines.append(
+            f"That is {int(100 * made.progress)}% of the {made.ideal_seconds:g} s that work best. "
+            "Enrol more under the same name for fewer retries."
+        )
+    return lines

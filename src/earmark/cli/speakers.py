@@ -1,0 +1,136 @@
+"""Commands that look after a store."""
+
+import os
+import sys
+from collections import Counter
+from datetime import datetime
+from typing import Annotated
+
+import typer
+
+from earmark.cli import options
+from earmark.cli.arguments import Name, sources
+from earmark.cli.output import counted, report, say, table
+from earmark.errors import StoreError, UsageError
+
+app = typer.Typer()
+
+
+@app.command("list")
+def list_speakers(store: options.Store = None, as_json: options.Json = False) -> None:
+    """Show who is enrolled, and with which method."""
+    from earmark.verifier import Verifier
+
+    with Verifier(store) as voices:
+        speakers = voices.speakers()
+    if as_json or not speakers:
+        document = {"speakers": [each.to_dict() for each in speakers]}
+        report(as_json, document, f"Nobody is enrolled in {voices.store.database.label}.")
+        return
+    rows = [
+        (s.name, s.method, f"{s.speech_seconds:.1f} s", _when(s.updated), _when(s.expires))
+        for s in speakers
+    ]
+    say(*table([("NAME", "METHOD", "SPEECH", "UPDATED", "EXPIRES"), *rows]))
+
+
+@app.command()
+def info(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A speaker.")] = None,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    """Describe the store, or one speaker."""
+    from earmark.verifier import Verifier
+
+    with Verifier(store) as voices:
+        if name is None:
+            methods = Counter(each.method for each in voices.speakers())
+            label, encrypted = voices.store.database.label, bool(voices.store.voiceprints.key)
+            document = {
+                "store": label,
+                "encrypted": encrypted,
+                "speakers": methods.total(),
+                "methods": dict(methods),
+            }
+            rows = [
+                ("Store", label),
+                ("Encrypted", "yes" if encrypted else "no"),
+                ("Speakers", str(methods.total())),
+                *((f"  on {method}", str(count)) for method, count in methods.most_common()),
+            ]
+        else:
+            speaker = voices.info(name)
+            document = speaker.to_dict()
+            rows = [
+                ("Name", speaker.name),
+                ("Method", f"{speaker.method} ({speaker.fingerprint})"),
+                ("Speech", f"{speaker.speech_seconds:.1f} s"),
+                ("Created", _when(speaker.created)),
+                ("Updated", _when(speaker.updated)),
+                ("Expires", _when(speaker.expires)),
+                ("Consent", speaker.consent or "none noted"),
+            ]
+    report(as_json, document, *table(rows))
+
+
+@app.command()
+def delete(name: Name, store: options.Store = None, as_json: options.Json = False) -> None:
+    """Erase a voiceprint for good."""
+    from earmark.verifier import Verifier
+
+    with Verifier(store) as voices:
+        voices.delete(name)
+    report(as_json, {"deleted": name}, f"Deleted {name}.")
+
+
+@app.command()
+def export(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="Or - for standard output.")],
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write all voiceprints to a file, to back up or move a store."""
+    from earmark.verifier import Verifier
+    from earmark.verifier.settings import store_location
+
+    if file == "-" and as_json:
+        raise UsageError("standard output cannot take both the export and --json")
+    # Opening a mistyped store would make an empty one, whose export would replace a good backup.
+    place = os.fspath(store_location(store))
+    if "://" not in place and not os.path.exists(os.path.expanduser(place)):
+        raise StoreError(f"{place}: there is no store to export")
+    with Verifier(store) as voices:
+        if file == "-":
+            voices.export(sys.stdout.buffer)
+            sys.stdout.flush()
+            return
+        count = voices.export(file)
+    document = {"exported": count, "file": file}
+    report(as_json, document, f"Exported {counted(count, 'speaker')} to {file}.")
+
+
+@app.command("import")
+def import_(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="An export; - for standard input.")],
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Overwrite speakers who are already enrolled.")
+    ] = False,
+    store: options.Store = None,
+    model_file: options.ModelFile = None,
+    as_json: options.Json = False,
+) -> None:
+    """Read an export into the store: all of it, or nothing.
+
+    An export encrypted under another key than EARMARK_KEY needs that key in EARMARK_IMPORT_KEY.
+    """
+    from earmark.verifier import Verifier
+
+    key = os.environ.get("EARMARK_IMPORT_KEY")
+    with Verifier(store, model_file=model_file) as voices:
+        count = voices.import_(*sources([file]), replace=replace, key=key)
+    report(as_json, {"imported": count}, f"Imported {counted(count, 'speaker')}.")
+
+
+def _when(time: datetime | None) -> str:
+    return f"{time:%Y-%m-%d %H:%M} UTC" if time else "never"
