@@ -1,13 +1,15 @@
 """The second paper's conclusions as rules: enough speech, heard well enough."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 
-from earmark.features.quality import Quality
+from earmark.features.quality import Quality, pooled
 
 PROBE_SPEECH_S = 1.0
 ENROLMENT_SPEECH_S = 3.0
 IDEAL_ENROLMENT_S = 20.0
+PART_SPEECH_S = 0.2  # of one recording among an enrolment's: a single word will do
 
 _MIN_SNR_DB = 3.0
 _MIN_CLARITY_DB = 1.0
@@ -38,3 +40,11 @@ def find_fault(quality: Quality, *, min_speech_s: float = PROBE_SPEECH_S) -> Fau
     if quality.bandwidth_hz < _MIN_BANDWIDTH_HZ:
         return Fault("muffled", "The sound is muffled. Uncover the microphone, or use another.")
     return None
+
+
+def enrolment_fault(qualities: Sequence[Quality]) -> Fault | None:
+    """The first fault of any one recording, or else of them all together."""
+    for quality in qualities:
+        if fault := find_fault(quality, min_speech_s=PART_SPEECH_S):
+            return fault
+    return find_fault(pooled(qualities), min_speech_s=ENROLMENT_SPEECH_S)
