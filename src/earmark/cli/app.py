@@ -6,9 +6,9 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from earmark.cli import decisions, demo, enroll, inspect, options, service, speakers
+from earmark.cli import decisions, demo, enroll, inspect, metrics, options, service, speakers
 
-_GROUPS = (demo, enroll, decisions, inspect, speakers, service)
+_GROUPS = (demo, enroll, decisions, inspect, speakers, metrics, service)
 
 # Plain help: Rich's takes longer to load than the rest of `--help` together.
 app = typer.Typer(
