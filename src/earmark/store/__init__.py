@@ -26,8 +26,8 @@ class Store:
             raise
         self.systems = SavedSystems(self.database)
         self.prompts = Prompts(self.database)
-        self.attempts = Attempts(self.database)
-        self.keys = ApiKeys(self.database)
+        self.attempts = Attempts(self.database, self.audit)
+        self.keys = ApiKeys(self.database, self.audit)
 
     def close(self) -> None:
         self.database.close()

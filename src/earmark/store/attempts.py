@@ -2,6 +2,7 @@
 
 from sqlalchemy import bindparam, case, select
 
+from earmark.store.audit import Audit
 from earmark.store.database import Database
 from earmark.store.schema import lockouts, quotas
 
@@ -15,8 +16,8 @@ _STANDING = select(lockouts).where(lockouts.c.name == bindparam("name"))
 
 
 class Attempts:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, audit: Audit) -> None:
+        self._database, self._audit = database, audit
 
     def locked_for(self, name: str) -> float:
         with self._database.read() as connection:
@@ -36,7 +37,7 @@ class Attempts:
             if wait_s := self._remaining(row.failures, row.until):
                 return wait_s
             if accepted:
-                self.unlock(name)
+                connection.execute(lockouts.delete().where(lockouts.c.name == name))
             else:
                 failures = row.failures + 1
                 until = self._database.clock() + _lock_s(failures)
@@ -47,6 +48,7 @@ class Attempts:
     def unlock(self, name: str) -> bool:
         """Forget a name's failures, and say whether it had any."""
         with self._database.write() as connection:
+            self._audit.record("unlock", name)
             return connection.execute(lockouts.delete().where(lockouts.c.name == name)).rowcount > 0
 
     def forget_old(self) -> None:

@@ -55,6 +55,11 @@ class Voiceprints:
                 if seal is None:
                     self.rotate_key(key)
 
+    def check(self) -> None:
+        """Fail unless the store answers, and is still under this key."""
+        with self._database.read() as connection:
+            self._check_seal(connection.scalar(select(state.c.seal)))
+
     def get(self, name: str) -> Voiceprint | None:
         return next(iter(self._fetch(_BY_NAME, name=name)), None)
 
@@ -168,7 +173,7 @@ class Voiceprints:
         """One at a time across all processes, under the current key, with the expired gone."""
         with self._database.write() as connection:
             take_serials(connection, 0)
-            self._check_seal(connection.scalar(select(state.c.seal)))
+            self.check()
             with self._audit.acting("expiry"):
                 self._erase(connection, table.c.expires <= self._database.clock(), "expire")
             yield connection

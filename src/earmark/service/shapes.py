@@ -1,0 +1,93 @@
+"""The API's query strings and bodies."""
+
+from typing import Annotated, Literal
+
+from fastapi import Path
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
+
+from earmark.audio.limits import MAX_CHANNELS
+from earmark.decision.verdict import Verdict
+from earmark.store.audit import Event
+from earmark.store.names import MAX_NOTE_LENGTH, canonical_name
+from earmark.verifier import Candidate, Speaker
+from earmark.verifier.verifier import MAX_TOP
+
+_ADMIN_ONLY = "Only admin keys get this."
+_MAX_PAGE = 10_000
+
+Name = Annotated[
+    str, Path(description="In any script, percent-encoded."), AfterValidator(canonical_name)
+]
+
+
+class Options(BaseModel):
+    """A misspelt option is refused: ignoring one could skip a check that the caller relies on."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class AudioOptions(Options):
+    channel: int | None = Field(None, ge=1, le=MAX_CHANNELS, description="Counted from 1.")
+
+
+class EnrolmentOptions(AudioOptions):
+    replace: bool = Field(False, description="Start the voiceprint afresh.")
+    consent: str | None = Field(None, max_length=MAX_NOTE_LENGTH, description="A note to keep.")
+    expires: AwareDatetime | None = Field(None, description="When to erase the voiceprint.")
+
+
+class IdentificationOptions(AudioOptions):
+    top: int = Field(5, ge=1, le=MAX_TOP, description="How many candidates an admin key gets.")
+
+
+class SpeakersOptions(Options):
+    after: str = Field("", description="The `next` of the page before.")
+    limit: int = Field(1000, ge=1, le=_MAX_PAGE)
+
+
+class AuditOptions(Options):
+    name: Annotated[str, AfterValidator(canonical_name)] | None = None
+    before: int | None = Field(None, ge=1, le=2**53, description="The last id of the page before.")
+    limit: int = Field(100, ge=1, le=_MAX_PAGE)
+
+
+class Key(BaseModel):
+    name: str
+    scope: Literal["prompt", "verify", "admin"]
+
+
+class Speakers(BaseModel):
+    speakers: list[Speaker]
+    next: str | None
+
+
+class Events(BaseModel):
+    events: list[Event]
+
+
+class Enrolment(BaseModel):
+    name: str
+    method: str
+    speech_seconds: float = Field(description="All that the voiceprint now holds.")
+    added_seconds: float
+    ideal_seconds: float
+    progress: float = Field(description="From 0 to 1.")
+
+
+class _Outcome(BaseModel):
+    verdict: Verdict
+    reason: str = Field(description="Stable, for programs.")
+    advice: str | None = Field(description="For the person speaking.")
+    speech_seconds: float
+
+
+class Decision(_Outcome):
+    name: str = Field(description="The name that was claimed.")
+    score: float | None = Field(None, description=_ADMIN_ONLY)
+    llr: float | None = Field(None, description=_ADMIN_ONLY)
+    method: str | None = Field(None, description=_ADMIN_ONLY)
+
+
+class Identification(_Outcome):
+    name: str | None = Field(description="Null unless the verdict is `accept`.")
+    candidates: list[Candidate] | None = Field(None, description=_ADMIN_ONLY)
