@@ -6,9 +6,21 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from earmark.cli import decisions, demo, enroll, inspect, metrics, options, service, speakers
+from earmark.cli import (
+    decisions,
+    demo,
+    embed,
+    enroll,
+    evaluate,
+    inspect,
+    metrics,
+    options,
+    reproduce,
+    service,
+    speakers,
+)
 
-_GROUPS = (demo, enroll, decisions, inspect, speakers, metrics, service)
+_GROUPS = (demo, enroll, decisions, inspect, speakers, embed, evaluate, metrics, reproduce, service)
 
 # Plain help: Rich's takes longer to load than the rest of `--help` together.
 app = typer.Typer(

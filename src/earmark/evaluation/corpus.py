@@ -17,6 +17,10 @@ class Recording:
     channel: int | None = None
     span: tuple[float, float] | None = None
 
+    def on_channel(self, channel: int | None) -> "Recording":
+        """A channel that the recording already has is kept."""
+        return Recording(self.path, self.channel or channel, self.span)
+
     def __str__(self) -> str:
         return f"{self.path} ({self.span[0]:g}-{self.span[1]:g} s)" if self.span else self.path
 

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from earmark.decision.side import Side
-from earmark.evaluation.corpus import InputError, Recording
+from earmark.evaluation.corpus import InputError
 from earmark.evaluation.experiment import Entry, Experiment
-from earmark.evaluation.extraction import Failure
-from earmark.evaluation.sides import MadeSides, make_sides
+from earmark.evaluation.sides import Failure, MadeSides, make_sides
 from earmark.evaluation.summary import ScoredTrials, Sides, SideTable
 from earmark.evaluation.workers import Workers
 from earmark.system import System
@@ -18,10 +17,14 @@ from earmark.system import System
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """One system's `trials`, for `summarise` and the report, and what gave it no template."""
+    """One system's `trials`, for `summarise` and the report, and what gave it no template.
+
+    `not_enrolled` names the references that enrolment would refuse: their trials are retries.
+    """
 
     trials: ScoredTrials
-    failures: dict[Recording, Failure]
+    failures: list[Failure]
+    not_enrolled: list[str]
 
 
 def evaluate(
@@ -36,7 +39,11 @@ def evaluate(
     probes = [entry.recordings[0] for entry in experiment.probes]
     made = make_sides(systems, references, probes, workers=workers, cache=cache)
     return [
-        Evaluation(score_trials(system, experiment, sides), sides.failures)
+        Evaluation(
+            score_trials(system, experiment, sides),
+            sides.failures,
+            [experiment.references[at].name for at in np.flatnonzero(~sides.enrolled).tolist()],
+        )
         for system, sides in zip(systems, made, strict=True)
     ]
 
@@ -49,8 +56,9 @@ def score_trials(system: System, experiment: Experiment, made: MadeSides) -> Sco
     rows, columns = rows[trials.reference], columns[trials.probe]
     scored = (rows >= 0) & (columns >= 0)
     if not scored.any():
-        causes = [f"{recording}: {failure.message}" for recording, failure in made.failures.items()]
-        raise InputError(experiment.origin, [f"no trial could be scored; for one, {causes[0]}"])
+        raise InputError(
+            experiment.origin, [f"no trial could be scored; for one, {made.failures[0]}"]
+        )
     scores = system.score(references, probes, (rows[scored], columns[scored]))
 
     def for_all_trials(values: np.ndarray | None, otherwise: float) -> np.ndarray | None:
@@ -75,6 +83,7 @@ def score_trials(system: System, experiment: Experiment, made: MadeSides) -> Sco
         llr=for_all_trials(scores.llr, 0),
         accepted=accepted,
         rejected=rejected,
+        columns=experiment.columns,
         no_template={
             "recordings": len(made.failures),
             "references": len(made.references) - len(references),

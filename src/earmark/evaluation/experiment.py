@@ -48,12 +48,13 @@ class Trials:
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    """`skipped` are a folder's stray files."""
+    """`columns` are what a trial list says of each trial. `skipped` are a folder's stray files."""
 
     origin: str
     references: Sequence[Entry]
     probes: Sequence[Entry]
     trials: Trials
+    columns: Mapping[str, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
     skipped: Sequence[str] = ()
 
 

@@ -32,8 +32,8 @@ class Request(NamedTuple):
     as_reference: bool
 
 
-class Failure(NamedTuple):
-    """Why a recording gave no template. `reason` is a decision's, or `unreadable`."""
+class Cause(NamedTuple):
+    """Why a recording gave no template."""
 
     reason: str
     message: str
@@ -48,7 +48,7 @@ class Extract:
 
     side: Side | None
     qualities: Sequence[Quality] = ()
-    failures: dict[int, Failure] = field(default_factory=dict)
+    failures: dict[int, Cause] = field(default_factory=dict)
 
     def to_bytes(self) -> bytes:
         header = {
@@ -64,7 +64,7 @@ class Extract:
             return cls(
                 Side.from_bytes(arrays["side"].tobytes()) if arrays["side"].size else None,
                 [Quality(*values) for values in header["qualities"]],
-                {at: Failure(*failure) for at, failure in header["failures"]},
+                {at: Cause(*failure) for at, failure in header["failures"]},
             )
 
 
@@ -99,16 +99,16 @@ def require_visible(recordings: Iterable[Recording]) -> None:
             raise WorkerError(f"{path}: {problem} for a worker; all must see the same files")
 
 
-def _listen(recordings: Iterable[Recording]) -> dict[Recording, Speech | Failure]:
+def _listen(recordings: Iterable[Recording]) -> dict[Recording, Speech | Cause]:
     def source(recording: Recording) -> tuple[str, int]:
         return recording.path, recording.channel or 0
 
-    heard: dict[Recording, Speech | Failure] = {}
+    heard: dict[Recording, Speech | Cause] = {}
     for (path, channel), parts in groupby(sorted(recordings, key=source), source):
         try:
             audio = load_audio(path, channel=channel or None)
         except AudioError as error:
-            failure = Failure("unreadable", str(error).removeprefix(f"{path}: "))
+            failure = Cause("unreadable", str(error).removeprefix(f"{path}: "))
             heard.update(dict.fromkeys(parts, failure))
             continue
         for part in parts:
@@ -116,12 +116,12 @@ def _listen(recordings: Iterable[Recording]) -> dict[Recording, Speech | Failure
     return heard
 
 
-def _make(system: System, request: Request, heard: Sequence[Speech | Failure]) -> Extract:
-    failures = {at: each for at, each in enumerate(heard) if isinstance(each, Failure)}
+def _make(system: System, request: Request, heard: Sequence[Speech | Cause]) -> Extract:
+    failures = {at: each for at, each in enumerate(heard) if isinstance(each, Cause)}
     speeches = {at: each for at, each in enumerate(heard) if isinstance(each, Speech)}
     for at in [at for at, speech in speeches.items() if not speech.quality.speech_s]:
         del speeches[at]
-        failures[at] = Failure("no_speech", "no speech was heard")
+        failures[at] = Cause("no_speech", "no speech was heard")
     if not speeches:
         return Extract(None, (), failures)
     usable = list(speeches.values())
@@ -129,6 +129,6 @@ def _make(system: System, request: Request, heard: Sequence[Speech | Failure]) -
         side = system.reference(usable) if request.as_reference else system.probe(usable[0])
     except UnusableSpeechError as error:
         return Extract(
-            None, (), failures | dict.fromkeys(speeches, Failure(error.reason, str(error)))
+            None, (), failures | dict.fromkeys(speeches, Cause(error.reason, str(error)))
         )
     return Extract(side, [speech.quality for speech in usable], failures)

@@ -8,15 +8,26 @@ from pathlib import Path
 
 import numpy as np
 
-from earmark.decision.gates import ENROLMENT_SPEECH_S, Fault, find_fault
+from earmark.decision.gates import enrolment_fault
 from earmark.decision.side import Side
 from earmark.evaluation.cache import Cache
 from earmark.evaluation.corpus import Recording
-from earmark.evaluation.extraction import Extract, Failure, Request, extract
+from earmark.evaluation.extraction import Extract, Request, extract
 from earmark.evaluation.grouping import linked_groups
 from earmark.evaluation.workers import Workers
-from earmark.features.quality import Quality, pooled
 from earmark.system import System
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A recording that gave no template. `reason` is a decision's, or `unreadable`."""
+
+    recording: str
+    reason: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.recording}: {self.message}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +41,7 @@ class MadeSides:
     references: list[Side | None]
     probes: list[Side | None]
     enrolled: np.ndarray
-    failures: dict[Recording, Failure]
+    failures: list[Failure]
 
 
 def make_sides(
@@ -68,12 +79,6 @@ def make_sides(
     ]
 
 
-def enrolment_fault(qualities: Sequence[Quality]) -> Fault | None:
-    faults = [find_fault(quality, min_speech_s=0.2) for quality in qualities]
-    faults.append(find_fault(pooled(qualities), min_speech_s=ENROLMENT_SPEECH_S))
-    return next(filter(None, faults), None)
-
-
 def _reference_requests(at: int, system: System, recordings: Sequence[Recording]) -> list[Request]:
     if system.method.symmetric:
         return [Request(at, (recording,), False) for recording in recordings]
@@ -94,10 +99,10 @@ def _assemble(
         merged.append(system.merge(sides) if sides else None)
         enrolled.append(not any(part.failures for part in parts) and not enrolment_fault(qualities))
     failures = {
-        request.recordings[at]: failure
+        request.recordings[at]: Failure(str(request.recordings[at]), *cause)
         for requests in (*references, probes)
         for request in requests
-        for at, failure in extracts[request].failures.items()
+        for at, cause in extracts[request].failures.items()
     }
     probe_sides = [extracts[request].side for request in probes]
-    return MadeSides(merged, probe_sides, np.array(enrolled, bool), failures)
+    return MadeSides(merged, probe_sides, np.array(enrolled, bool), list(failures.values()))

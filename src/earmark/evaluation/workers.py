@@ -155,6 +155,7 @@ def _on_cluster(backlog: _Backlog, address: str) -> Iterator[tuple[int, Any]]:
 def _connected(address: str) -> Iterator[Any]:
     try:
         import distributed
+        from distributed.comm.core import CommClosedError
     except ImportError:
         raise MissingExtraError("cluster") from None
     try:
@@ -166,7 +167,7 @@ def _connected(address: str) -> Iterator[Any]:
             yield client
         except distributed.KilledWorker:
             raise WorkerError(f"{address}: one job killed several workers in turn") from None
-        except (ConnectionError, distributed.comm.CommClosedError, distributed.CancelledError):
+        except (ConnectionError, CommClosedError, distributed.CancelledError):
             raise WorkerError(f"{address}: the connection to the scheduler was lost") from None
 
 

@@ -1,12 +1,23 @@
 """From what users have to a corpus or an experiment. All is checked here, before any work."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from earmark.errors import UsageError
 from earmark.evaluation.corpus import Corpus, require_none
+from earmark.evaluation.experiment import (
+    Entry,
+    Experiment,
+    pairing_problems,
+    plan_experiment,
+    with_roles,
+)
 from earmark.evaluation.readers.folders import parse_folder
 from earmark.evaluation.readers.lists import LIST_COLUMNS, parse_list
+from earmark.evaluation.readers.trial_lists import read_trial_list
+from earmark.evaluation.score_files_columns import HEADER
 from earmark.evaluation.tables import read_table
 
 FilePath = str | os.PathLike[str]
@@ -19,11 +30,49 @@ def read_corpus(source: FilePath, *, channel: int | None = None) -> Corpus:
         parse_folder(path) if path.is_dir() else parse_list(read_table(path, header=LIST_COLUMNS))
     )
     require_none(path, problems)
-    return _on_channel(corpus, channel)
-
-
-def _on_channel(corpus: Corpus, channel: int | None) -> Corpus:
-    if channel is None:
-        return corpus
-    rows = [replace(row, recording=replace(row.recording, channel=channel)) for row in corpus.rows]
+    rows = [replace(row, recording=row.recording.on_channel(channel)) for row in corpus.rows]
     return replace(corpus, rows=rows)
+
+
+def read_experiment(
+    source: FilePath,
+    *,
+    audio: Sequence[FilePath] = (),
+    enrolment: FilePath | None = None,
+    channel: int | None = None,
+) -> Experiment:
+    """A list, a folder of speakers, or a trial list of VoxCeleb, Kaldi or NIST.
+
+    `audio` are the folders in which a trial list's names are sought, and `enrolment` is NIST's
+    table of each model's segments.
+    """
+    path = Path(source)
+    if (path / "wav.scp").exists() and (path / "trials").is_file():
+        path /= "trials"
+    table = None if path.is_dir() else read_table(path, header={*LIST_COLUMNS, *HEADER})
+    if table is None or not {"path", "speaker", "role"}.isdisjoint(table.columns):
+        if audio or enrolment:
+            raise UsageError(f"{path}: --audio and --enrolment are for trial lists only")
+        corpus, problems = parse_folder(path) if table is None else parse_list(table)
+        if corpus.rows:
+            problems += pairing_problems(with_roles(corpus.rows))
+        require_none(path, problems)
+        experiment = plan_experiment(corpus)
+    else:
+        folders = [Path(folder).resolve() for folder in audio]
+        require_none(
+            path, [f"{folder}: no such folder" for folder in folders if not folder.is_dir()]
+        )
+        experiment = read_trial_list(table, folders, Path(enrolment) if enrolment else None)
+    return replace(
+        experiment,
+        references=_on_channel(experiment.references, channel),
+        probes=_on_channel(experiment.probes, channel),
+    )
+
+
+def _on_channel(entries: Sequence[Entry], channel: int | None) -> list[Entry]:
+    return [
+        replace(entry, recordings=tuple(each.on_channel(channel) for each in entry.recordings))
+        for entry in entries
+    ]

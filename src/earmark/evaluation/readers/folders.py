@@ -3,17 +3,12 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from earmark.evaluation.corpus import Corpus, InputError, Recording, Row, file_problem
-
-AUDIO_SUFFIXES = frozenset(
-    """.wav .wave .w64 .rf64 .flac .ogg .oga .opus .spx .mp3 .mp2 .aac .m4a .m4b .mp4 .mov .3gp .3ga
-    .webm .weba .mkv .mka .aif .aiff .aifc .caf .au .snd .amr .awb .sph .nist .wv1 .wv2 .wma .avi
-    .wv .ac3""".split()  # noqa: SIM905
-)
+from earmark.evaluation.corpus import Corpus, Recording, Row, file_problem
+from earmark.evaluation.find_audio import find_audio
 
 # Each matches the end of a path. Groups other than `speaker` and `session` become columns.
 _LAYOUTS = {
@@ -54,29 +49,6 @@ def parse_folder(folder: Path) -> tuple[Corpus, list[str]]:
     return Corpus(str(folder), layout, rows, sorted(skipped)), problems
 
 
-def find_audio(folder: Path) -> tuple[list[str], list[str]]:
-    """The sorted relative paths of the recordings under a folder, and of the other files."""
-    audio, others = [], []
-    for name in sorted(_walk(os.path.realpath(folder), "", frozenset())):
-        hidden = any(part.startswith((".", "__MACOSX")) for part in name.split("/"))
-        is_audio = not hidden and PurePosixPath(name).suffix.lower() in AUDIO_SUFFIXES
-        (audio if is_audio else others).append(name)
-    return audio, others
-
-
-def _walk(folder: str, prefix: str, above: frozenset[str]) -> Iterator[str]:
-    """Links are followed, since corpora are often put together from them; but not in circles."""
-    try:
-        entries = list(os.scandir(folder))
-    except OSError as error:
-        raise InputError(folder, [error.strerror or str(error)]) from None
-    for entry in entries:
-        if not entry.is_dir():
-            yield prefix + entry.name
-        elif (real := os.path.realpath(entry)) not in {folder, *above}:
-            yield from _walk(real, f"{prefix}{entry.name}/", above | {folder})
-
-
 def _labels(folder: Path, names: Sequence[str]) -> tuple[str, list[dict[str, str] | None]]:
     base = Path(os.path.abspath(folder)).as_posix()
     for layout, tail in _LAYOUTS.items():
@@ -93,6 +65,6 @@ def _genders(folder: Path, layout: str) -> dict[str, str]:
     if layout not in _GENDERS:
         return {}
     name, pattern = _GENDERS[layout]
-    tables = [table for place in (folder, folder / "..") for table in place.glob(name)]
+    tables = [*folder.glob(name), *folder.glob(f"*/{name}"), *folder.resolve().parent.glob(name)]
     pairs = (pair for table in tables for pair in re.findall(pattern, table.read_bytes()))
     return {speaker.decode(): gender.decode().lower() for speaker, gender in pairs}

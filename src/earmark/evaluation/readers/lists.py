@@ -62,7 +62,8 @@ def _parse_row(cells: dict[str, str], folder: Path) -> tuple[Row, list[str]]:
         problems.append("the speaker is empty")
     if word is not None and role is None:
         problems.append(f"the role must be enroll or probe, not {word!r}")
-    return Row(name.replace("\\", "/"), recording, speaker, session, role, labels), problems
+    name = unicodedata.normalize("NFC", name.replace("\\", "/"))
+    return Row(name, recording, speaker, session, role, labels), problems
 
 
 def _contradictions(row: Row, earlier: Row, line: int) -> list[str]:
@@ -71,3 +72,8 @@ def _contradictions(row: Row, earlier: Row, line: int) -> list[str]:
     if {row.role, earlier.role} == set(Role) and not row.session:
         return [f"{row.name} would be compared with itself: see line {line}"]
     return []
+
+
+def words(table: Table, column: str) -> list[str]:
+    """A column's cells in Unicode NFC, as a key's names are."""
+    return table.text(column).str.normalize("NFC").to_list()

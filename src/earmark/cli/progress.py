@@ -1,0 +1,59 @@
+"""What the commands that work through many recordings share: a bar, a cache, their losses."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from earmark.cli.output import note
+from earmark.errors import UsageError
+
+if TYPE_CHECKING:
+    from earmark.evaluation.workers import Workers
+
+Cache = Annotated[
+    Path | None,
+    typer.Option(
+        "--cache", metavar="FOLDER", help="Keep templates here, so that a later run can resume."
+    ),
+]
+
+_LISTED = 10
+
+
+@contextmanager
+def workers_with_bar(jobs: int | None, cluster: str | None) -> Iterator["Workers"]:
+    """The bar is drawn on a terminal only."""
+    from earmark.evaluation.workers import Workers
+
+    if not sys.stderr.isatty():
+        yield Workers(jobs, cluster)
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("Listening", total=None)
+        yield Workers(
+            jobs, cluster, lambda done, total: bar.update(task, completed=done, total=total)
+        )
+
+
+def note_some(heading: str, items: Sequence[object]) -> None:
+    """Count the items and show the first few. The JSON has them all."""
+    if items:
+        note(f"{heading}: {len(items):,}")
+        for item in items[:_LISTED]:
+            note(f"  {item}")
+        if len(items) > _LISTED:
+            note(f"  and {len(items) - _LISTED:,} more, which --json lists")
+
+
+def require_writable(path: Path) -> None:
+    """Find out before the work, and not after it."""
+    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise UsageError(f"{path}: cannot write a file there")
