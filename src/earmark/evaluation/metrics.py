@@ -47,12 +47,13 @@ class Curve:
     miss: np.ndarray
 
 
-def error_curve(scores: np.ndarray, targets: np.ndarray) -> Curve:
-    """The one sort, from which every measure of discrimination is read."""
+def error_curve(
+    scores: np.ndarray, targets: np.ndarray, *, order: np.ndarray | None = None
+) -> Curve:
+    """Every measure of discrimination is read from this one sort; `order` is it, if at hand."""
     scores, targets = _checked(scores, targets)
-    order = np.argsort(scores)
+    order = np.argsort(scores) if order is None else order
     scores, targets = scores[order], targets[order]
-    del order
     return sorted_curve(scores, targets, ~targets)
 
 

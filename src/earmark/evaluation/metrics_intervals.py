@@ -31,12 +31,14 @@ class Speakers:
 def curve_intervals(
     scores: np.ndarray,
     targets: np.ndarray,
+    order: np.ndarray,
     speakers: Speakers,
     measures: Mapping[str, Callable[[Curve], float]],
 ) -> dict[str, Interval]:
-    """A 95% interval for each measure of the error curve."""
-    true, true_weights = _thin(np.flatnonzero(targets), -scores[targets])
-    false, false_weights = _thin(np.flatnonzero(~targets), scores[~targets])
+    """A 95% interval for each measure of the error curve; `order` sorts the scores."""
+    is_target = targets[order]
+    true, true_weights = _thin(order[is_target])
+    false, false_weights = _thin(order[~is_target][::-1])
     kept, weights = np.concatenate([true, false]), np.concatenate([true_weights, false_weights])
     order = np.argsort(scores[kept])
     kept, weights = kept[order], weights[order]
@@ -52,7 +54,7 @@ def curve_intervals(
 
 def rate_interval(errors: np.ndarray, among: np.ndarray, speakers: Speakers) -> Interval:
     """A 95% interval for the share of errors among some trials; both are (trials,) flags."""
-    kept, weights = _thin(np.flatnonzero(among), errors[among])
+    kept, weights = _thin(np.concatenate([np.flatnonzero(among & e) for e in (errors, ~errors)]))
     errors = errors[kept]
     rates = [
         drawn @ errors / drawn.sum() for drawn in _resample(speakers, kept, weights) if drawn.any()
@@ -65,8 +67,8 @@ def at_least_three_errors(interval: Interval, trials: int) -> Interval:
     return interval[0], max(interval[1], min(3 / trials, 1.0))
 
 
-def _thin(trials: np.ndarray, hardness: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """All the hardest trials and ever fewer of the rest, with how many each one stands for.
+def _thin(trials: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Of trials that come hardest first, keep ever fewer, and say how many each stands for.
 
     Ten million become 40,000, and any rate is still read from thousands of its errors.
     """
@@ -74,7 +76,7 @@ def _thin(trials: np.ndarray, hardness: np.ndarray) -> tuple[np.ndarray, np.ndar
     steps = np.arange(np.log(max(len(trials) / _KEPT_WHOLE, 1)) / np.log(growth))
     ranks = np.concatenate([np.arange(_KEPT_WHOLE), _KEPT_WHOLE * growth**steps]).astype(int)
     ranks = np.unique(ranks[ranks < len(trials)])
-    return trials[np.argsort(hardness)[::-1][ranks]], np.diff(ranks, append=len(trials))
+    return trials[ranks], np.diff(ranks, append=len(trials))
 
 
 def _resample(speakers: Speakers, trials: np.ndarray, weights: np.ndarray) -> Iterator[np.ndarray]:

@@ -1,6 +1,7 @@
 """Anyone's score files in, and the field's two usual forms out."""
 
 import logging
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -25,21 +26,20 @@ def read_scores(path: Path, key: Path | None = None) -> ScoredTrials:
     With a `key`, its trials and labels are the ones that count, and each must have a score. The
     scores are also taken as llrs, unless the table has a column for each.
     """
-    table, columns = _read(path, scored=True)
-    scores, llr, table = _take_scores(table, columns)
-    named = None
-    if key is not None:
-        key_table, key_columns = _read(key, scored=False)
-        by_side = bool(columns.side and key_columns.side)
-        named = as_key(key_table, key_columns, by_side=by_side)
-        rows = _match(as_key(table, columns, by_side=by_side), scores, named)
-        scores, llr = scores[rows], None if llr is None else llr[rows]
-        table, columns = key_table, key_columns
-        del rows
-    elif (columns.reference or columns.reference_speaker) and (
-        columns.probe or columns.probe_speaker
-    ):
-        named = as_key(table, columns)
+    named: Key | None
+    with ThreadPoolExecutor(1) as meanwhile:
+        reading = meanwhile.submit(_read, key, scored=False) if key else None
+        table, columns = _read(path, scored=True)
+        scores, llr, table = _take_scores(table, columns)
+        if reading:
+            key_table, key_columns = reading.result()
+            by_side = bool(columns.side and key_columns.side)
+            naming = meanwhile.submit(as_key, key_table, key_columns, by_side=by_side)
+            rows = _match(as_key(table, columns, by_side=by_side), scores, named := naming.result())
+            scores, llr = scores[rows], None if llr is None else llr[rows]
+            table, columns = key_table, key_columns
+        else:
+            named = as_key(table, columns) if columns.names_both_sides else None
     targets = named.targets if named else table.labels(columns.label) if columns.label else None
     if targets is None:
         advice = "" if key else "; give a key with --trials"

@@ -49,6 +49,12 @@ class Columns:
     reference_speaker: str | None = None
     probe_speaker: str | None = None
 
+    @property
+    def names_both_sides(self) -> bool:
+        return bool(
+            (self.reference or self.reference_speaker) and (self.probe or self.probe_speaker)
+        )
+
     def others(self, table: Table) -> list[str]:
         taken = {getattr(self, role.name) for role in fields(self)}
         return [column for column in table.columns if column not in taken]

@@ -1,6 +1,5 @@
 """Trial files, or keys: who meets whom, and which claims are true."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -81,21 +80,28 @@ def infer_speakers(
     That is the first part of the name, as in VoxCeleb, if it explains every label. Otherwise a
     speaker is a group that target trials join, and takes the name of its first member.
     """
+    names = np.concatenate([references, probes])
+    starts = pl.Series(names.tolist()).str.extract(r"^([^-/\\]*)")
+    claimed, actual = np.split(
+        starts.cast(pl.Categorical).to_physical().to_numpy(), [len(references)]
+    )
+    if np.array_equal(claimed[reference] == actual[probe], targets):
+        speakers = starts.to_numpy()
+    else:
+        speakers = _joined(names, len(references), reference[targets], probe[targets])
+    return speakers[: len(references)], speakers[len(references) :]
+
+
+def _joined(names: np.ndarray, split: int, reference: np.ndarray, probe: np.ndarray) -> np.ndarray:
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    names = np.concatenate([references, probes])
-    speakers = np.array([re.split(r"[-/\\]", name, maxsplit=1)[0] for name in names], object)
-    claimed, actual = np.split(positions(speakers, speakers), [len(references)])
-    if not np.array_equal(claimed[reference] == actual[probe], targets):
-        ends = reference[targets], probe[targets] + len(references)
-        links = coo_array((np.ones(len(ends[0]), bool), ends), shape=(len(names), len(names)))
-        groups = connected_components(links, directed=False)[1]
-        first = np.unique(groups, return_index=True)[1]
-        # A probe that is nobody's target may bear the same name as a reference.
-        clash = (first >= len(references)) & (positions(names[first], references) >= 0)
-        speakers = np.where(clash, names[first] + " (probe)", names[first])[groups]
-    return speakers[: len(references)], speakers[len(references) :]
+    links = coo_array((np.ones(len(probe), bool), (reference, probe + split)), (len(names),) * 2)
+    groups = connected_components(links, directed=False)[1]
+    first = np.unique(groups, return_index=True)[1]
+    # A probe that is nobody's target may bear the same name as a reference.
+    clash = (first >= split) & (positions(names[first], names[:split]) >= 0)
+    return np.asarray(np.where(clash, names[first] + " (probe)", names[first])[groups])
 
 
 def _names(table: Table, column: str) -> tuple[np.ndarray, np.ndarray]:

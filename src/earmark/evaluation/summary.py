@@ -47,12 +47,13 @@ class Sides:
     @cached_property
     def speaker_names(self) -> np.ndarray:
         """Everyone on either side, in the order in which `speakers` numbers them."""
-        return np.union1d(self.references.speakers, self.probes.speakers)
+        return np.array(sorted({*self.references.speakers, *self.probes.speakers}), object)
 
     @cached_property
     def speakers(self) -> Speakers:
+        numbers = {name: number for number, name in enumerate(self.speaker_names)}
         claimed, actual = (
-            np.searchsorted(self.speaker_names, table.speakers).astype(np.int32)
+            np.array([numbers[name] for name in table.speakers], np.int32)
             for table in (self.references, self.probes)
         )
         return Speakers(claimed[self.reference], actual[self.probe], len(self.speaker_names))
@@ -93,8 +94,13 @@ class ScoredTrials:
     columns: Mapping[str, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
 
     @cached_property
+    def order(self) -> np.ndarray:
+        """The trials by rising score."""
+        return np.argsort(self.scores).astype(np.uint32)
+
+    @cached_property
     def curve(self) -> Curve:
-        return metrics.error_curve(self.scores, self.targets)
+        return metrics.error_curve(self.scores, self.targets, order=self.order)
 
 
 @dataclass(frozen=True)
@@ -140,6 +146,7 @@ def summarise(
     """Every figure that these trials support. `threshold`, set on other trials, adds the HTER."""
     scores, targets = trials.scores, trials.targets
     true, false = int(targets.sum()), int((~targets).sum())
+    curve = trials.curve
     errors = _verdict_errors(trials)
     figures: dict[str, Any] = {name: float(wrong[among].mean()) for name, (wrong, among) in errors}
     if trials.llr is not None:
@@ -154,18 +161,18 @@ def summarise(
         figures["speakers"] = speakers.count
         figures["per_speaker_eer"] = metrics.per_speaker_eer(scores, targets, speakers.claimed)
         if speakers.count >= MIN_SPEAKERS:
-            measures = {"eer": metrics.eer, "min_dcf": lambda curve: metrics.min_dcf(curve, costs)}
-            intervals = curve_intervals(scores, targets, speakers, measures)
+            measures = {"eer": metrics.eer, "min_dcf": lambda drawn: metrics.min_dcf(drawn, costs)}
+            intervals = curve_intervals(scores, targets, trials.order, speakers, measures)
             intervals["eer"] = at_least_three_errors(intervals["eer"], min(true, false))
             intervals |= {name: rate_interval(*flags, speakers) for name, flags in errors}
     return Summary(
         method=trials.method,
         targets=true,
         nontargets=false,
-        eer=metrics.eer(trials.curve),
-        min_dcf=metrics.min_dcf(trials.curve, costs),
-        min_cllr=metrics.min_cllr(trials.curve),
-        miss_at_far={f"{far:g}": metrics.miss_at_far(trials.curve, far) for far in fars},
+        eer=metrics.eer(curve),
+        min_dcf=metrics.min_dcf(curve, costs),
+        min_cllr=metrics.min_cllr(curve),
+        miss_at_far={f"{far:g}": metrics.miss_at_far(curve, far) for far in fars},
         costs=costs,
         no_template=dict(trials.no_template),
         intervals=intervals,

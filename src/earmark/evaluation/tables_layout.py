@@ -30,6 +30,10 @@ class Layout:
     title: tuple[str, ...] = ()
 
 
+# A key and the rest of its line, between which the reader puts a separator that no text holds.
+PAIRS = Layout("\x1f", 0, ("1", "2"), headed=False)
+
+
 def find_layout(lines: Sequence[str], known: Collection[str]) -> Layout:
     """A header is a line that holds at least two of the `known` names, or just one and no more."""
     filled = {number: line for number, line in enumerate(lines) if line.strip(' \t,;"')}
@@ -98,6 +102,8 @@ def _fit(lines: list[str], separator: str) -> int:
     """On how many lines this separator gives the same number of cells, two or more."""
     if separator == "," and all(_has_decimal_commas(line) for line in lines[-5:]):
         return 0
+    if separator == "\t" and all(_mixes_tabs_and_spaces(line) for line in lines[-5:]):
+        return 0
     widths = Counter(len(cells(line, separator)) for line in lines)
     return max((count for width, count in widths.items() if width > 1), default=0)
 
@@ -105,3 +111,8 @@ def _fit(lines: list[str], separator: str) -> int:
 def _has_decimal_commas(line: str) -> bool:
     words = cells(line, SPACES)
     return len(words) > 1 and all(is_number(word) for word in words if "," in word)
+
+
+def _mixes_tabs_and_spaces(line: str) -> bool:
+    """As in `reference probe<tab>score`: a trial has two names, so that space parts them."""
+    return sorted(map(_is_value, cells(line, "\t"))) == [False, True] and " " in line.strip()
