@@ -1,0 +1,54 @@
+"""When a recording counts as saying a prompt. Nothing here depends on the language."""
+
+import secrets
+from collections.abc import Callable
+from typing import Protocol
+
+from earmark.audio import Audio
+
+LENGTH = 8
+
+
+class Heard(Protocol):
+    """What a recogniser made of one recording."""
+
+    @property
+    def transcript(self) -> str:
+        """The likeliest string of digits, found with no knowledge of the prompt."""
+
+    def nearly(self, digits: str, slips: int) -> bool:
+        """Whether `digits` fit almost as well as the transcript, from which they are `slips` off."""
+
+
+Recogniser = Callable[[Audio], Heard]
+
+
+def new_digits() -> str:
+    return f"{secrets.randbelow(10**LENGTH):0{LENGTH}d}"
+
+
+def says(audio: Audio, digits: str, recognise: Recogniser | None = None) -> bool:
+    """Whether the recording is these digits and nothing else; by default, in English.
+
+    A transcript alone is too often wrong, so the prompt is also scored against it as a rival.
+    """
+    if recognise is None:
+        from earmark.prompts.english import English
+
+        recognise = English
+    heard = recognise(audio)
+    slips = edit_distance(heard.transcript, digits)
+    # Whatever the scores say, no one recording may answer more than a sliver of all prompts.
+    if not heard.transcript or slips > len(digits) // 2:
+        return False
+    return slips == 0 or heard.nearly(digits, slips)
+
+
+def edit_distance(first: str, second: str) -> int:
+    """The fewest insertions, deletions and substitutions between them (Levenshtein, 1965)."""
+    row = list(range(len(second) + 1))
+    for at, mine in enumerate(first, 1):
+        above, row = row, [at]
+        for column, theirs in enumerate(second):
+            row.append(min(above[column] + (mine != theirs), above[column + 1] + 1, row[-1] + 1))
+    return row[-1]

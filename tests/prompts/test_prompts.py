@@ -1,0 +1,91 @@
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from earmark import examples
+from earmark.audio import RATE, Audio, load_audio
+from earmark.examples import SPOKEN_DIGITS
+from earmark.features.simulate import Line
+from earmark.prompts import new_digits, says
+from earmark.prompts.digits import edit_distance
+
+strings = st.text("0123456789", max_size=8)
+
+
+@pytest.fixture(scope="module")
+def answer():
+    return load_audio(examples.digits("john"))
+
+
+def joined(*pieces):
+    return Audio(np.concatenate(pieces), RATE)
+
+
+def test_prompts_are_eight_digits_with_any_digit_in_any_place():
+    prompts = [new_digits() for _ in range(1000)]
+    assert {len(prompt) for prompt in prompts} == {8}
+    assert all(set(place) == set("0123456789") for place in zip(*prompts, strict=True))
+
+
+@pytest.mark.parametrize("voice", examples.VOICES)
+def test_the_right_digits_pass(voice):
+    assert says(load_audio(examples.digits(voice)), SPOKEN_DIGITS)
+
+
+@pytest.mark.parametrize("other", ["58192704", "40769185", "40791285", "4072", "40729185666"])
+def test_other_digits_fail(answer, other):
+    assert not says(answer, other)
+
+
+def test_a_telephone_passes(answer):
+    line = Line(band_hz=(300, 3400), mu_law=True)
+    assert says(line.carry(answer, np.random.default_rng(0)).resampled(8000), SPOKEN_DIGITS)
+
+
+def test_level_and_long_silences_do_not_matter(answer):
+    silence = np.zeros(30 * RATE)
+    assert says(joined(silence, answer.samples / 100, silence), SPOKEN_DIGITS)
+
+
+@pytest.mark.parametrize("repeats", [1, 10])
+def test_one_persons_speech_with_anothers_digits_fails(answer, repeats):
+    speech = np.tile(load_audio(examples.enrolment("cori")[0]).samples, repeats)
+    assert not says(joined(answer.samples, speech), SPOKEN_DIGITS)
+
+
+@pytest.mark.parametrize("seconds", [0, 0.01, 3])
+@pytest.mark.parametrize("level", [0, 0.1])
+def test_silence_and_hiss_say_nothing(seconds, level):
+    samples = np.random.default_rng(0).normal(0, level, round(seconds * RATE))
+    assert not says(Audio(samples, RATE), SPOKEN_DIGITS)
+
+
+def test_threads_do_not_disturb_each_other(answer):
+    with ThreadPoolExecutor(4) as pool:
+        passed = pool.map(says, [answer] * 4, [SPOKEN_DIGITS, "40769185"] * 2)
+    assert list(passed) == [True, False] * 2
+
+
+def test_oh_counts_as_zero(data):
+    assert says(load_audio(data / "an4/fbbh/cen6-fbbh-b.flac"), "15044")
+
+
+@pytest.mark.parametrize(("transcript", "passes"), [("12340000", True), ("12300000", False)])
+def test_no_score_makes_up_for_more_than_half_the_digits(answer, transcript, passes):
+    credulous = SimpleNamespace(transcript=transcript, nearly=lambda digits, slips: True)
+    assert says(answer, "12345678", lambda audio: credulous) is passes
+
+
+def test_edit_distance_of_known_pairs():
+    pairs = [("", "12"), ("1234", "234"), ("1234", "1294"), ("1234", "2345"), ("12", "21")]
+    assert [edit_distance(*pair) for pair in pairs] == [2, 1, 1, 2, 2]
+
+
+@given(strings, strings, strings)
+def test_edit_distance_is_a_metric(a, b, c):
+    assert (edit_distance(a, b) == 0) == (a == b)
+    assert edit_distance(a, b) == edit_distance(b, a) <= edit_distance(a, c) + edit_distance(c, b)
