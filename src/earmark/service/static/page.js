@@ -1,0 +1,75 @@
+// A page, and how it tells an outcome. Nothing here parses text as markup.
+
+const TITLES = {
+  unusable_speech: "Try again",
+  locked: "Locked",
+  over_quota: "Too many attempts",
+  unauthorized: "That key is not valid",
+  unknown_speaker: "Not enrolled",
+  unknown_prompt: "The digits have expired",
+  bad_audio: "That file cannot be used",
+};
+
+export function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+/** A name, whose writing direction must not reorder the sentence around it. */
+export const isolated = (name) => element("bdi", {}, name);
+export const paragraph = (...children) => element("p", {}, ...children);
+export const detail = (...children) => element("p", { className: "detail" }, ...children);
+export const seconds = (value) => `${value.toFixed(1)} s`;
+
+export class Page {
+  constructor(name) {
+    this.section = document.querySelector(`[data-page="${name}"]`);
+    this.form = this.find("form");
+    this.fields = this.form.elements;
+  }
+
+  find(selector) {
+    return this.section.querySelector(selector);
+  }
+
+  /** Called as the page is shown, with the scope of the key. */
+  enter() {}
+
+  leave() {
+    this.recorder?.cancel();
+    this.clear();
+  }
+
+  clear() {
+    this.find(".result").replaceChildren();
+  }
+
+  /** `tone` is a verdict, or "error". */
+  tell(tone, title, ...lines) {
+    const heading = element("h2", {}, title);
+    const notice = element("div", { className: `notice ${tone}` }, heading, ...lines);
+    this.find(".result").replaceChildren(notice);
+    notice.scrollIntoView({ block: "nearest" });
+  }
+
+  /** Run some work in place of the last outcome, and tell whatever goes wrong with it. */
+  async attempt(work) {
+    this.clear();
+    try {
+      await work();
+    } catch (error) {
+      const tone = error.code === "unusable_speech" ? "retry" : "error";
+      const wait = error.waitSeconds ? [detail(`Try again in ${error.waitSeconds} s.`)] : [];
+      const cause = element("p", { className: "cause" }, error.message);
+      this.tell(tone, TITLES[error.code] ?? "That did not work", cause, ...wait);
+    }
+  }
+
+  onSubmit(work) {
+    this.form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      this.attempt(work);
+    });
+  }
+}

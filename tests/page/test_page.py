@@ -1,0 +1,122 @@
+import pytest
+
+from earmark import examples
+
+HOSTILE = '<img src=x onerror="document.title=1">/علي?#%'
+
+
+def shown(page, selector):
+    return page.locator(f"section:visible {selector}")
+
+
+def go_to(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+    page.locator(f"section[data-page={name.lower()}]").wait_for()
+
+
+def outcome(page):
+    return shown(page, ".notice h2").inner_text()
+
+
+def upload(page, *files):
+    with page.expect_file_chooser() as chooser:
+        shown(page, ".upload").click()
+    chooser.value.set_files(files)
+    return outcome(page)
+
+
+def answer_prompt(page, name):
+    """By keyboard alone. The recording ends by itself, after the last digit."""
+    shown(page, "[name=speaker]").fill(name)
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Done speaking").wait_for()
+    assert shown(page, ".digits").text_content() == examples.SPOKEN_DIGITS
+    return outcome(page)
+
+
+def test_enrol_and_verify_by_microphone_and_turn_an_impostor_away(page, service, sign_in, play):
+    sign_in()
+    page.wait_for_url("**/#enrol")
+    shown(page, "[name=speaker]").fill("john")
+    play(examples.enrolment("john")[0])
+    page.get_by_role("button", name="Record", exact=True).click()
+    shown(page, ".clock").filter(has_text="0:13").wait_for()
+    assert shown(page, ".seconds").inner_text().startswith("About")
+    page.get_by_role("button", name="Done speaking").click()
+    assert outcome(page) == "Enrolled"
+    assert upload(page, examples.enrolment("john")[1]) == "Added"
+    held = service.voices.info("john").speech_seconds
+    assert held > 15
+    assert shown(page, ".seconds").inner_text().startswith(f"{int(held)} of 20 s")
+
+    go_to(page, "Verify")
+    play(examples.digits("john"))
+    assert answer_prompt(page, "john") == "Accepted"
+    play(examples.digits("ljspeech"))
+    assert answer_prompt(page, "john") in ("Rejected", "Try again")
+    (impostor,) = service.voices.store.audit.events(limit=1)
+    assert impostor.reason in ("mismatch", "inconclusive")
+
+
+def test_files_get_verdicts_and_advice(page, service, sign_in):
+    service.voices.enroll("john", examples.enrolment("john"))
+    sign_in()
+    shown(page, "[name=speaker]").fill("john")
+    assert upload(page, examples.probes("john")[0]) == "Accepted"
+    assert upload(page, examples.SILENCE) == "Try again"
+    assert "No speech was heard" in shown(page, ".notice").inner_text()
+    assert upload(page, examples.FOLDER / "README.md") == "That file cannot be used"
+    go_to(page, "Identify")
+    assert upload(page, examples.probes("john")[0]) == "Identified"
+    assert "john" in shown(page, ".notice p").first.inner_text()
+
+
+def test_names_stay_text_from_enrolment_to_deletion(page, service, sign_in):
+    sign_in()
+    page.wait_for_url("**/#enrol")
+    shown(page, "[name=speaker]").fill(HOSTILE)
+    shown(page, "summary").click()
+    page.get_by_label("Consent note").fill("<b>signed</b> & filed")
+    assert upload(page, *examples.enrolment("cori")) == "Enrolled"
+    assert service.voices.info(HOSTILE).consent == "<b>signed</b> & filed"
+
+    page.set_viewport_size({"width": 320, "height": 640})
+    go_to(page, "Speakers")
+    assert shown(page, ".speakers bdi").inner_text() == HOSTILE
+    assert page.locator("main img, main b").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    shown(page, ".speakers .danger").click()
+    page.keyboard.press("Enter")  # the safe choice has the focus
+    shown(page, ".speakers .danger").click()
+    assert len(service.voices.speakers()) == 1
+    page.get_by_role("button", name="Delete for good").click()
+    assert outcome(page) == "Deleted"
+    assert service.voices.speakers() == []
+
+
+def test_a_cancelled_recording_is_never_sent(page, service, sign_in, play):
+    service.voices.enroll("john", examples.enrolment("john"))
+    sign_in()
+    play(examples.digits("john"))
+    shown(page, "[name=speaker]").fill("john")
+    page.keyboard.press("Enter")
+    shown(page, ".clock").filter(has_text="0:01").wait_for()
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Get digits and record").wait_for()
+    assert service.voices.store.audit.events(limit=1)[0].action == "prompt"
+
+
+@pytest.mark.parametrize(("scope", "links", "uploads"), [("prompt", 0, 0), ("verify", 2, 1)])
+def test_a_lesser_key_sees_only_what_it_may_do(page, sign_in, scope, links, uploads):
+    sign_in(scope)
+    assert page.locator("nav a:visible").count() == links
+    assert page.locator(".upload:visible").count() == uploads
+    page.get_by_role("button", name="Sign out").click()
+    page.get_by_label("Key").wait_for()
+    assert page.evaluate("sessionStorage.length") == 0
+
+
+def test_a_wrong_key_is_told_so(page):
+    page.get_by_label("Key").fill("not-a-key")
+    page.keyboard.press("Enter")
+    assert outcome(page) == "That key is not valid"
