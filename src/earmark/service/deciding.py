@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request
 from fastapi.concurrency import run_in_threadpool
 
+from earmark.decision.verdict import Decision
 from earmark.service import guard, shapes
 from earmark.service.access import AnyKey, Caller, VerifyKey
 from earmark.service.shapes import Name
@@ -64,14 +65,15 @@ async def _attempt(
     caller: Caller, request: Request, name: str, channel: int | None, asked: Prompt | None = None
 ) -> dict[str, Any]:
     action, workers = "answer" if asked else "verify", caller.service.workers
+
+    def decide() -> Decision:
+        guard.require_unlocked(caller, action, name)  # a lock may have come while this waited
+        conceal = not caller.is_admin
+        return caller.verifier.verify(name, upload, prompt=asked, channel=channel, conceal=conceal)
+
     with workers.place():
-        await run_in_threadpool(guard.require_unlocked, caller, action, name)
         (upload,) = await read_uploads(request, caller.service.limits)
-        decision = await workers.run(
-            lambda: caller.verifier.verify(
-                name, upload, prompt=asked, channel=channel, conceal=not caller.is_admin
-            )
-        )
+        decision = await workers.run(decide)
         # Not on a worker: waiting for the disk would leave its core idle.
         await run_in_threadpool(guard.settle, caller, action, name, decision)
     return _shown(caller, {"name": name, **decision.to_dict()})

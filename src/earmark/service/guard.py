@@ -7,10 +7,11 @@ from dataclasses import replace
 from math import ceil
 from typing import NoReturn
 
-from earmark.decision.verdict import Decision, Verdict
+from earmark.decision.verdict import Decision
 from earmark.service.access import Caller
 from earmark.service.problems import Problem
 from earmark.verifier import Identification
+from earmark.verifier.concealing import not_accepted
 
 
 def require_unlocked(caller: Caller, action: str, name: str) -> None:
@@ -43,9 +44,10 @@ def settle_identification(caller: Caller, found: Identification) -> Identificati
     if found.name is not None and caller.store.attempts.locked_for(found.name):
         with caller.acting():
             caller.store.audit.record("identify", found.name, "locked")
-        return replace(found, name=None, verdict=Verdict.REJECT, reason="nobody")
+        return not_accepted(replace(found, name=None))
     _record(caller, "identify", found.name, found)
-    return found
+    telling = found.reason in ("nobody", "inconclusive", "ambiguous")
+    return not_accepted(found) if telling and not caller.is_admin else found
 
 
 def _record(

@@ -39,7 +39,7 @@ class SavedSystem:
 def write_export(store: Store, file: File) -> int:
     """One moment of the store, encrypted if the store is. Returns the number of speakers."""
     digest, count = hashlib.sha256(), 0
-    with _writing(file, store.database.path and store.database.path.resolve()) as output:
+    with _writing(file) as output:
         for line in _lines(store):
             digest.update(text := _encoded(line))
             output.write(text)
@@ -149,14 +149,14 @@ def _encoded(line: _Line) -> bytes:
 
 
 @contextmanager
-def _writing(file: File, store_path: Path | None) -> Iterator[BinaryIO]:
+def _writing(file: File) -> Iterator[BinaryIO]:
     """A path gets a private file that appears whole, or not at all."""
     try:
         if not isinstance(file, str | os.PathLike):
             yield file
             return
         path = Path(file).resolve()
-        if path.exists() and (path == store_path or not _may_overwrite(path)):
+        if path.exists() and not _may_overwrite(path):
             raise UsageError(f"{file}: exists and is not an earlier export; choose another name")
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".earmark-") as folder:
             draft = Path(folder, "export")

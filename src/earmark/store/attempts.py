@@ -13,6 +13,7 @@ FORGET_AFTER_S = 30 * 24 * 3600
 QUOTA_WINDOW_S = 60
 
 _STANDING = select(lockouts).where(lockouts.c.name == bindparam("name"))
+_LOCKING = _STANDING.with_for_update()
 
 
 class Attempts:
@@ -30,19 +31,22 @@ class Attempts:
         Counting after scoring, under the row's lock, puts parallel attempts in one order: only
         the allowed number are ever answered, and good ones never lock each other out.
         """
-        fresh = {"name": name, "failures": 0, "until": 0.0}
-        locking = self._database.upsert(lockouts, fresh, {"name": name}).returning(lockouts)
         with self._database.write() as connection:
-            row = connection.execute(locking).one()
+            if not accepted:  # there must be a row to lock
+                fresh = {"name": name, "failures": 0, "until": 0.0}
+                connection.execute(self._database.upsert(lockouts, fresh, {"name": name}))
+            if (row := connection.execute(_LOCKING, {"name": name}).first()) is None:
+                return 0.0
             if wait_s := self._remaining(row.failures, row.until):
                 return wait_s
+            this = lockouts.c.name == name
             if accepted:
-                connection.execute(lockouts.delete().where(lockouts.c.name == name))
+                connection.execute(lockouts.delete().where(this))
             else:
                 failures = row.failures + 1
                 until = self._database.clock() + _lock_s(failures)
-                counted = lockouts.update().values(failures=failures, until=until)
-                connection.execute(counted.where(lockouts.c.name == name))
+                counted = lockouts.update().where(this).values(failures=failures, until=until)
+                connection.execute(counted)
             return 0.0
 
     def unlock(self, name: str) -> bool:

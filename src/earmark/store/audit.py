@@ -12,6 +12,7 @@ from earmark.store.database import Database
 from earmark.store.records import Record
 from earmark.store.schema import audit as table
 
+_INSERT = table.insert()
 _actor: ContextVar[str | None] = ContextVar("actor", default=None)
 
 
@@ -47,7 +48,7 @@ class Audit:
             return
         row = {"actor": actor, "action": action, "name": name, "outcome": outcome, "reason": reason}
         with self._database.write() as connection:
-            connection.execute(table.insert(), {**row, "time": self._database.clock()})
+            connection.execute(_INSERT, {**row, "time": self._database.clock()})
 
     def events(
         self, *, name: str | None = None, before: int | None = None, limit: int = 100

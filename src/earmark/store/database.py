@@ -12,12 +12,13 @@ from typing import Any
 from sqlalchemy import URL, Connection, Engine, Insert, Table, create_engine, event, exc, make_url
 
 from earmark.errors import MissingExtraError, StoreError, StoreUnavailableError, UsageError
+from earmark.store.erasable import PAGE_BYTES
 
 BUSY_TIMEOUT_S = 20
 
+# The journal stays SQLite's default: a write-ahead log would keep deleted voiceprints.
 _SQLITE_PRAGMAS = (
-    # A write-ahead log would keep deleted voiceprints for as long as anyone is reading.
-    "journal_mode = DELETE",
+    f"page_size = {PAGE_BYTES}",
     "secure_delete = ON",
     # With this journal, a commit is its unlinking, and only EXTRA syncs the folder after that.
     "synchronous = EXTRA",
@@ -31,6 +32,7 @@ _SQLITE_CAUSES = {
     sqlite3.SQLITE_NOTADB: "not an Earmark store",
     sqlite3.SQLITE_CORRUPT: "the store is damaged; restore it from a backup",
 }
+_LOCK_NOT_AVAILABLE = "55P03"
 # Without these, a server that vanishes holds a caller for as long as TCP cares to wait.
 _POSTGRES_DEFAULTS = {
     "connect_timeout": "5",
@@ -128,11 +130,19 @@ class Database:
             if code == sqlite3.SQLITE_BUSY:
                 return StoreUnavailableError(f"{self.label}: {_BUSY}")
             return StoreError(f"{self.label}: {_SQLITE_CAUSES.get(code, cause)}")
+        if getattr(error.orig, "sqlstate", None) == _LOCK_NOT_AVAILABLE:
+            cause = _BUSY
         passing = error.connection_invalidated or isinstance(error, exc.OperationalError)
         return (StoreUnavailableError if passing else StoreError)(f"{self.label}: {cause}")
 
 
 def _sqlite_engine(path: Path) -> Engine:
+    if sqlite3.sqlite_version_info < (3, 35):  # for RETURNING
+        raise StoreError(
+            f"this Python has SQLite {sqlite3.sqlite_version}; 3.35 or later is needed"
+        )
+    if path.name == ":memory:":
+        raise UsageError("a store cannot be in memory: give a file in a temporary folder")
     try:
         # Made here, since SQLite would let everyone read it. Its journal takes the same mode.
         with suppress(FileExistsError):

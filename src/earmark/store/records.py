@@ -1,6 +1,6 @@
 """What the store hands out."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Self
 
@@ -15,7 +15,8 @@ class Record:
 
     @classmethod
     def from_row(cls, row: Row[Any]) -> Self:
-        values = {each.name: row._mapping[each.name] for each in fields(cls)}
+        columns = row._mapping
+        values = {name: columns[name] for name in cls.__dataclass_fields__}
         for name in _TIMES & values.keys():
             values[name] = None if values[name] is None else moment(values[name])
         return cls(**values)

@@ -14,6 +14,8 @@ from sqlalchemy import (
     Text,
 )
 
+from earmark.store.erasable import Erasable
+
 VERSION = "1"
 VERSION_TABLE = "earmark_version"
 
@@ -46,7 +48,7 @@ voiceprints = Table(
     Column("updated", Double, nullable=False),
     Column("expires", Double, index=True),
     Column("consent", Text),
-    Column("data", LargeBinary, nullable=False),
+    Column("data", Erasable, nullable=False),
 )
 
 removals = Table(

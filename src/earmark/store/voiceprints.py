@@ -209,8 +209,9 @@ class Voiceprints:
 
     def _opened(self, row: Row[Any]) -> Voiceprint:
         self._check_seal(row.seal)
-        data = self.cipher.decrypt(row.data, row.name, row.fingerprint)
-        return Voiceprint(Speaker.from_row(row), data, row.serial)
+        speaker = Speaker.from_row(row)
+        data = self.cipher.decrypt(row.data, speaker.name, speaker.fingerprint)
+        return Voiceprint(speaker, data, row.serial)
 
     def _check_seal(self, seal: bytes | None) -> None:
         if seal != self.cipher.seal:

@@ -90,7 +90,8 @@ class Gallery:
                 for group in groups.values():
                     self._add(group)
                 for fingerprint, (_, index) in list(self._indexes.items()):
-                    index.remove(changes.removed)
+                    if changes.removed:
+                        index.remove(changes.removed)
                     if not len(index):
                         del self._indexes[fingerprint]
             except BaseException:

@@ -1,6 +1,8 @@
 """One system's voiceprints in memory, searched exactly. They are known by serial, not by name."""
 
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -52,7 +54,9 @@ class Index:
         starts = range(0, len(self), _BLOCK_ROWS)
         filled = [block[: len(self) - at] for at, block in zip(starts, self._blocks, strict=False)]
         if (query := self.system.search_vectors([probe])) is not None:
-            scores = [block @ query[0] for block in filled]
+            # One core cannot draw a large gallery from memory as fast as several can.
+            with ThreadPoolExecutor(os.cpu_count()) as pool:
+                scores = list(pool.map(lambda block: block @ query[0], filled))
         else:
             scores = [
                 self.system.score(list(block[at : at + _SIDES_PER_TILE]), [probe]).score[:, 0]

@@ -22,7 +22,7 @@ class Systems:
         self._saved, self._choice = saved, choice
         self._loading = threading.RLock()
         self._chosen: System | None = None
-        self._serving: dict[str, tuple[int | None, System]] = {}
+        self._serving: dict[tuple[str, str], tuple[int | None, System]] = {}
 
     def for_new(self) -> System:
         chosen = self._load_chosen()
@@ -58,14 +58,14 @@ class Systems:
             return self._chosen
 
     def _current(self, method: str, fingerprint: str) -> System:
-        serial = self._saved.serial(fingerprint)
+        key, serial = (method, fingerprint), self._saved.serial(fingerprint)
         with self._loading:
-            if fingerprint not in self._serving or self._serving[fingerprint][0] != serial:
+            if key not in self._serving or self._serving[key][0] != serial:
                 system = self._assemble(method, fingerprint)
                 if system.fingerprint != fingerprint:
                     return system
-                self._serving[fingerprint] = serial, system.at(self._choice.far)
-            return self._serving[fingerprint][1]
+                self._serving[key] = serial, system.at(self._choice.far)
+            return self._serving[key][1]
 
     def _assemble(self, method: str, fingerprint: str) -> System:
         saved = self._saved.get(fingerprint)
@@ -91,7 +91,12 @@ class Systems:
 
 def _load(method: str, fingerprint: str, saved: bytes | None, file: str | None) -> System:
     if saved is not None:
-        return System.from_bytes(saved, model_file=file, far=ANY_FAR)
+        system = System.from_bytes(saved, model_file=file, far=ANY_FAR)
+        if system.calibration or method not in PRESETS:
+            return system
+        # Somebody's uncalibrated description of a preset must not hide the shipped calibration.
+        preset = load_system(method, model_file=file, far=ANY_FAR)
+        return preset if preset.fingerprint == fingerprint else system
     if method not in PRESETS:
         raise MismatchError(
             f"the store does not hold the system {method} ({fingerprint}): name it with --method"

@@ -17,6 +17,7 @@ from earmark.store.names import canonical_name
 from earmark.store.prompts import Prompt
 from earmark.store.records import Speaker, Voiceprint
 from earmark.system import System, listen
+from earmark.verifier.concealing import not_accepted
 from earmark.verifier.gallery import Gallery
 from earmark.verifier.importing import import_export
 from earmark.verifier.references import Terms, reference_of, voiceprint_of
@@ -127,7 +128,8 @@ class Verifier:
     ) -> Decision:
         """Is this the named person, and with `prompt`, are they saying its digits?
 
-        With `conceal`, an unknown name is no error: it is answered as an impostor's claim is.
+        With `conceal`, an unknown name is no error: it and every scored voice that does not pass
+        get one verdict and reason. The caller must hide the rest.
         """
         name = canonical_name(name)
         voiceprint = self._find(name) if conceal else self._require(name)
@@ -137,7 +139,10 @@ class Verifier:
             id = prompt.id if isinstance(prompt, Prompt) else prompt
             digits = self.store.prompts.take(id, name).digits
         speech = find_speech(audio, describe(recording))
-        decision = self._score(voiceprint, speech) if voiceprint else self._feign(name, speech)
+        if voiceprint and not conceal:
+            decision = self._score(voiceprint, speech)
+        else:
+            decision = self._score_concealed(name, voiceprint, speech)
         if digits is None or decision.score is None:
             return decision
         from earmark.prompts import says
@@ -206,15 +211,15 @@ class Verifier:
         system = self._systems.for_speaker(voiceprint.speaker)
         return system.verify(reference_of(voiceprint), speech)
 
-    def _feign(self, name: str, speech: Speech) -> Decision:
-        """Score against somebody else: that takes as long, and is as often inconclusive."""
-        stand_in = self._voiceprints.stand_in(name)
-        decision = (
-            self._score(stand_in, speech) if stand_in else self.system.compare(speech, speech)
-        )
-        if decision or (not stand_in and decision.score is not None):
-            return changed(decision, verdict=Verdict.REJECT, reason="mismatch", advice=None)
-        return decision
+    def _score_concealed(
+        self, name: str, voiceprint: Voiceprint | None, speech: Speech
+    ) -> Decision:
+        """An unknown name is scored against somebody else, only so that it takes as long."""
+        scored = voiceprint or self._voiceprints.stand_in(name)
+        decision = self._score(scored, speech) if scored else self.system.compare(speech, speech)
+        if decision.score is None or (voiceprint and decision):
+            return decision
+        return not_accepted(decision)
 
 
 def _several(recordings: Source | Iterable[Source]) -> list[Source]:

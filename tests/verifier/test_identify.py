@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+
+from earmark import System, Verifier, listen
+from earmark.presets import OFFLINE_METHOD
+from earmark.verifier.index import Index
+
+
+def test_it_names_the_speaker_or_nobody(voices, sounds):
+    assert voices.identify(sounds["cori"]).reason == "nobody"
+    voices.enroll("cori", sounds["cori"])
+    stranger = voices.identify(sounds["john"])
+    assert (bool(stranger), stranger.name, stranger.candidates[0].name) == (False, None, "cori")
+    voices.enroll("john", sounds["john"])
+    found = voices.identify(sounds["john"], top=1)
+    assert (bool(found), found.name, len(found.candidates)) == (True, "john", 1)
+    assert found.candidates[0].llr == pytest.approx(voices.verify("john", sounds["john"]).llr)
+    assert voices.identify(sounds["john"].cut(0, 0)).reason == "no_speech"
+
+
+def test_two_names_that_pass_are_no_accept(voices, sounds):
+    for name in ("one", "two"):
+        voices.enroll(name, sounds["cori"])
+    found = voices.identify(sounds["cori"], top=1)
+    assert (found.name, found.verdict, found.reason) == (None, "retry", "ambiguous")
+
+
+def test_each_speaker_gets_a_share_of_the_rate(voices, sqlite, sounds, monkeypatch):
+    voices.enroll("cori", sounds["cori"])
+    with Verifier(sqlite, method="vq") as old:
+        old.enroll("john", sounds["john"])
+    rates, decide = {}, System.decide
+
+    def spy(system, *sides):
+        rates[system.name] = system.far
+        return decide(system, *sides)
+
+    monkeypatch.setattr(System, "decide", spy)
+    with Verifier(sqlite, far=0.01) as mixed:
+        assert mixed.identify(sounds["cori"]).name == "cori"
+    assert rates == {"vq": 0.005, OFFLINE_METHOD: 0.005}
+
+
+def test_past_the_largest_gallery_it_only_ranks(sqlite, system, sounds):
+    with Verifier(sqlite, method=system.at(system.calibration.lowest_far)) as voices:
+        voices.enroll("cori", sounds["cori"])
+        assert voices.identify(sounds["cori"])
+        other = system.enrol([listen(sounds["john"])])
+        voices.enroll_many((f"other {n}", other) for n in range(40))
+        found = voices.identify(sounds["cori"])
+    assert (found.name, found.verdict, found.reason) == (None, "retry", "too_many_speakers")
+    assert found.candidates[0].name == "cori"
+
+
+def test_it_is_current_after_anothers_changes(location, sounds):
+    with Verifier(location) as reader, Verifier(location, method=OFFLINE_METHOD) as writer:
+        writer.enroll("ana", sounds["cori"])
+        assert reader.identify(sounds["cori"]).name == "ana"
+        writer.enroll("ana", sounds["john"], replace=True)
+        assert [reader.identify(sounds[voice]).name for voice in ("cori", "john")] == [None, "ana"]
+        writer.delete("ana")
+        assert not reader.identify(sounds["john"]).candidates
+
+
+class PlainVectors:
+    search_vectors = staticmethod(np.array)
+
+
+def test_the_index_is_exact_across_blocks_and_removals(monkeypatch):
+    monkeypatch.setattr("earmark.verifier.index._BLOCK_ROWS", 7)
+    chance = np.random.default_rng(0)
+    vectors, index, live = chance.normal(size=(200, 6)), Index(PlainVectors), set()
+    for serials in np.arange(200).reshape(-1, 10):
+        index.add(serials, vectors[serials])
+        gone = chance.integers(0, serials[-1] + 1, 6)
+        index.remove(gone)
+        live = (live | set(serials)) - set(gone)
+        query = chance.normal(size=6)
+        best = sorted(live, key=lambda serial, query=query: vectors[serial] @ query)[-4:]
+        assert (len(index), set(index.nearest(query, 4))) == (len(live), set(best))
