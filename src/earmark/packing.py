@@ -13,6 +13,16 @@ from earmark.errors import FormatError
 
 FORMAT_VERSION = 1
 
+_SIGNS_OF_DAMAGE = (
+    SafetensorError,
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    RecursionError,
+    TypeError,
+    ValueError,
+)
+
 Header = dict[str, Any]
 Arrays = dict[str, np.ndarray]
 
@@ -36,7 +46,7 @@ def unpack(kind: str, packed: bytes) -> Iterator[tuple[Header, Arrays]]:
         if not all(np.isfinite(array).all() for array in arrays.values()):
             raise ValueError("not finite")
         yield header, arrays
-    except (SafetensorError, LookupError, TypeError, ValueError, AttributeError, RecursionError):
+    except _SIGNS_OF_DAMAGE:
         raise FormatError(f"not a {kind}, or a damaged one") from None
 
 

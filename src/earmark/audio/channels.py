@@ -15,7 +15,8 @@ def block_energy(planes: np.ndarray, rate: int) -> np.ndarray:
     """(channels, samples) -> (channels, blocks) of variance over 20 ms."""
     size = rate // _BLOCKS_PER_S
     count = planes.shape[1] // size
-    energy: np.ndarray = planes[:, : count * size].reshape(len(planes), count, size).var(axis=2)
+    blocks = np.ascontiguousarray(planes[:, : count * size]).reshape(len(planes), count, size)
+    energy: np.ndarray = blocks.var(axis=2)
     return energy
 
 

@@ -4,20 +4,39 @@ import io
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from types import SimpleNamespace
 from typing import BinaryIO
 
 import av
 import numpy as np
 
 from earmark.audio.channels import block_energy, speaking_channel
-from earmark.audio.limits import MAX_BYTES, MAX_SECONDS, check_length, check_rate
+from earmark.audio.limits import (
+    MAX_BYTES,
+    MAX_SAMPLES,
+    MAX_SECONDS,
+    check_channels,
+    check_length,
+    check_rate,
+)
 from earmark.audio.samples import RATE, Audio, Samples, as_float, join, resampled_blocks
 from earmark.errors import AudioError, LimitError, UsageError
 
 # Only containers that hold their own audio: playlists and scripts would open other files.
 _CONTAINERS = "wav,w64,flac,ogg,mp3,aac,mov,matroska,aiff,caf,au,amr,nistsphere,asf,avi,wv,ac3"
-_OPEN_OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
-
+_OPEN_OPTIONS = {
+    "format_whitelist": _CONTAINERS,
+    "protocol_whitelist": "none",
+    # Opening would otherwise decode pictures too, and search plain PCM for other codecs at length.
+    "codec_whitelist": "none",
+    "probesize": "32",
+    "max_probe_packets": "1",
+    "max_size": "8192",  # bytes in a packet of WAV
+}
+_SMALL_BYTES = 32 << 20
+# Past this much sound, it pays to find out the whole length before decoding more.
+_SURVEY_AFTER_SAMPLES = 2**23
+_PADDING_S = 1  # more than a codec adds at the ends
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO | Audio
 
@@ -43,13 +62,10 @@ def load_audio(
             check_length(source.seconds, max_seconds)
             return source.resampled(rate)
         with _seekable(source) as file:
-            start = file.tell()
-
-            def blocks() -> Iterator[Samples]:
-                file.seek(start)
-                return resampled_blocks(_decode(file, max_seconds), rate)
-
-            return Audio(_mono(blocks, rate, channel), rate)
+            samples = _mono(
+                lambda: resampled_blocks(_decode(file, max_seconds), rate), rate, channel
+            )
+            return Audio(samples, rate)
     except AudioError as error:
         raise type(error)(f"{describe(source)}: {error}") from None
     except av.FFmpegError:
@@ -58,28 +74,9 @@ def load_audio(
         raise AudioError(f"{describe(source)}: {error.strerror or error}") from None
 
 
-class _Nameless:
-    """A file from its current position on, without the name that would sway FFmpeg's probe."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self._file, self._start = file, file.tell()
-
-    def read(self, size: int = -1, /) -> bytes:
-        return self._file.read(size)
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
-        try:
-            target = offset + self._start if whence == os.SEEK_SET else offset
-            return self._file.seek(target, whence) - self._start
-        except (OSError, ValueError):
-            return -1  # damaged headers point anywhere; FFmpeg expects a code, not an exception
-
-    def tell(self) -> int:
-        return self._file.tell() - self._start
-
-
 @contextmanager
 def _seekable(source: Source) -> Iterator[BinaryIO]:
+    """A file whose first byte is the recording's."""
     with ExitStack() as stack:
         file: BinaryIO
         if isinstance(source, str | os.PathLike):
@@ -93,14 +90,12 @@ def _seekable(source: Source) -> Iterator[BinaryIO]:
                 "audio must be a path, bytes, a binary file or Audio(samples, rate), "
                 f"not {type(source).__name__}"
             )
-        if not file.seekable():
-            pipe, file = file, io.BytesIO()
-            while file.tell() <= MAX_BYTES and (chunk := pipe.read(1 << 20)):
+        # A small file is copied too: in memory, a seek to a damaged offset raises no error.
+        if not file.seekable() or file.tell() or _size(file) <= _SMALL_BYTES:
+            given, file = file, io.BytesIO()
+            while file.tell() <= MAX_BYTES and (chunk := given.read(1 << 18)):
                 file.write(chunk)
-            file.seek(0)
-        start = file.tell()
-        size = file.seek(0, os.SEEK_END) - start
-        file.seek(start)
+        size = _size(file)
         if size == 0:
             raise AudioError("the file is empty")
         if size > MAX_BYTES:
@@ -108,25 +103,57 @@ def _seekable(source: Source) -> Iterator[BinaryIO]:
         yield file
 
 
-def _decode(file: BinaryIO, max_seconds: float) -> Iterator[av.AudioFrame]:
-    with av.open(_Nameless(file), "r", container_options=_OPEN_OPTIONS) as container:
-        if not container.streams.audio:
+def _size(file: BinaryIO) -> int:
+    file.seek(0, os.SEEK_END)
+    size = file.tell()
+    file.seek(0)
+    return size
+
+
+def _packets(file: BinaryIO) -> Iterator["av.Packet[av.AudioStream]"]:
+    file.seek(0)
+    # No name, which would sway FFmpeg's guess at the format. And no methods written in Python:
+    # PyAV swallows a Ctrl-C that lands in one, and takes it for the end of the file.
+    nameless = SimpleNamespace(read=file.read, seek=file.seek, tell=file.tell)
+    with av.open(
+        nameless, "r", container_options=_OPEN_OPTIONS, metadata_errors="ignore"
+    ) as opened:
+        if not opened.streams.audio:
             raise AudioError("the file has no sound track")
-        seconds, rejected = 0.0, 0
-        for packet in container.demux(container.streams.audio[0]):
-            try:
-                frames = packet.decode()
-            except av.FFmpegError:
-                rejected += 1  # AMR's comfort noise, for one; the speech around it is intact
-                continue
-            for frame in frames:
-                check_rate(frame.sample_rate)
-                seconds += frame.samples / frame.sample_rate
-                check_length(seconds, max_seconds)
-                frame.pts = None
-                yield frame
-        if rejected and not seconds:
-            raise AudioError("none of its audio can be decoded")
+        yield from opened.demux(opened.streams.audio[0])
+
+
+def _decode(file: BinaryIO, max_seconds: float) -> Iterator[av.AudioFrame]:
+    seconds, samples, rejected, surveyed = 0.0, 0, False, False
+    for packet in _packets(file):
+        try:
+            frames = packet.decode()
+        except av.FFmpegError:
+            rejected = True  # AMR's comfort noise, for one; the speech around it is intact
+            continue
+        for frame in frames:
+            rate, channels = frame.rate, frame.layout.nb_channels
+            check_rate(rate)
+            check_channels(channels)
+            limit = min(max_seconds, MAX_SAMPLES // (rate * channels))
+            seconds += frame.samples / rate
+            samples += frame.samples * channels
+            check_length(seconds, limit)
+            if samples > _SURVEY_AFTER_SAMPLES and not surveyed:
+                _survey(file, limit)
+                surveyed = True
+            yield frame
+    if rejected and not samples:
+        raise AudioError("none of its audio can be decoded")
+
+
+def _survey(file: BinaryIO, max_seconds: float) -> None:
+    """Add up the packets' lengths, which is quick. A header's own figure is often wrong."""
+    position, seconds = file.tell(), 0.0
+    for packet in _packets(file):
+        seconds += (packet.duration or 0) * float(packet.time_base or 0)
+        check_length(seconds - _PADDING_S, max_seconds)
+    file.seek(position)
 
 
 def _mono(blocks: Callable[[], Iterator[Samples]], rate: int, channel: int | None) -> Samples:

@@ -8,10 +8,11 @@ MIN_RATE, MAX_RATE = 4_000, 384_000
 MAX_CHANNELS = 8
 MAX_SECONDS = 2 * 3600
 MAX_BYTES = 4 << 30
+MAX_SAMPLES = 2**31  # over all channels: as many as the largest 16-bit file holds
 
 
 def check_rate(rate: object) -> None:
-    if not isinstance(rate, Real) or not MIN_RATE <= float(rate) <= MAX_RATE:
+    if not isinstance(rate, int | Real) or not MIN_RATE <= float(rate) <= MAX_RATE:
         raise LimitError(f"the sample rate must be {MIN_RATE} to {MAX_RATE} Hz, not {rate!r}")
 
 

@@ -17,7 +17,7 @@ Samples = NDArray[np.float32]
 RATE = 16_000
 # Floats may be on the scale of 32-bit integers; anything larger is not sound.
 _MAX_AMPLITUDE = 2.0**31
-_BLOCK_S = 10
+_BLOCK_SAMPLES = 2**16
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -34,11 +34,11 @@ class Audio:
     def __init__(self, samples: ArrayLike, rate: int) -> None:
         check_rate(rate)
         scaled = as_float(np.asarray(samples))
-        if scaled.ndim == 2:
+        if scaled.ndim == 2 and scaled.size:
             planes = scaled if scaled.shape[0] < scaled.shape[1] else scaled.T
             check_channels(len(planes))
             scaled = planes[speaking_channel(block_energy(planes, int(rate)))]
-        object.__setattr__(self, "samples", np.ascontiguousarray(scaled))
+        object.__setattr__(self, "samples", scaled.ravel())
         object.__setattr__(self, "rate", int(rate))
 
     @property
@@ -54,9 +54,8 @@ class Audio:
         return Audio(join(plane for (plane,) in resampled_blocks(self._frames(), rate)), rate)
 
     def _frames(self) -> Iterator[av.AudioFrame]:
-        step = _BLOCK_S * self.rate
-        for start in range(0, len(self.samples), step):
-            block = self.samples[None, start : start + step]
+        for start in range(0, len(self.samples), _BLOCK_SAMPLES):
+            block = self.samples[None, start : start + _BLOCK_SAMPLES]
             frame = av.AudioFrame.from_ndarray(block, format="fltp", layout="mono")
             frame.sample_rate = self.rate
             yield frame
@@ -64,16 +63,25 @@ class Audio:
 
 def resampled_blocks(frames: Iterable[av.AudioFrame], rate: int) -> Iterator[Samples]:
     """Resample to (channels, samples) blocks, large enough to keep Python out of the cost."""
-    for (_, _, channels), run in groupby(
-        frames, lambda frame: (frame.sample_rate, frame.format.name, frame.layout.nb_channels)
-    ):
-        check_channels(channels)
+    for _, run in groupby(frames, lambda frame: (frame.rate, frame.format.name, frame.layout.name)):
         # Packed, because PyAV miscounts the planes of a frame with eight channels.
-        resampler = av.AudioResampler(format="flt", rate=rate, frame_size=_BLOCK_S * rate)
-        for frame in chain(run, [None]):
-            for block in resampler.resample(frame):
-                packed = np.frombuffer(block.planes[0], np.float32, block.samples * channels)
+        resampler = av.AudioResampler(format="flt", rate=rate, threads=1)
+        for gathered in chain(_gathered(run), [None]):
+            for block in resampler.resample(gathered):
+                channels, plane = block.layout.nb_channels, memoryview(block.planes[0])
+                packed = np.frombuffer(plane, np.float32, block.samples * channels)
                 yield packed.reshape(-1, channels).T
+
+
+def _gathered(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+    """A call to the resampler costs as much as decoding a frame, so it gets many at once."""
+    queue = av.AudioFifo()
+    for frame in frames:
+        frame.pts = None
+        queue.write(frame)
+        if queue.samples >= _BLOCK_SAMPLES:
+            yield from queue.read_many(_BLOCK_SAMPLES)
+    yield from queue.read_many(_BLOCK_SAMPLES, partial=True)
 
 
 def join(pieces: Iterable[Samples]) -> Samples:
