@@ -1,6 +1,7 @@
 """The models that Earmark knows by name. An entry never changes once it is released."""
 
 from dataclasses import dataclass
+from math import inf
 from typing import Literal
 
 from earmark.errors import UsageError
@@ -16,9 +17,16 @@ class Inputs:
     subtract_mean: bool = True
 
     def __post_init__(self) -> None:
-        if self.window not in ("povey", "hamming") or not 1 <= self.bins <= 128 or self.scale <= 0:
+        if not (
+            type(self.bins) is int
+            and 1 <= self.bins <= 128
+            and self.window in ("povey", "hamming")
+            and 0 < self.scale < inf
+            and type(self.subtract_mean) is bool
+        ):
             raise UsageError(
-                "a model takes 1 to 128 bins, a povey or hamming window, and scale > 0"
+                "a model takes 1 to 128 bins, a povey or hamming window, scale > 0, "
+                "and subtract_mean = true or false"
             )
         object.__setattr__(self, "scale", float(self.scale))
 

@@ -3,6 +3,8 @@
 import hashlib
 import os
 import tempfile
+from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -10,7 +12,7 @@ from platformdirs import user_cache_path
 from earmark.errors import HubUnavailableError, ModelError
 from earmark.models.catalogue import HubFile
 
-_ANSWER_TIMEOUT_S = 5
+_TIMEOUT_S = 5  # to connect, and between any two bytes
 
 
 def cache_folder() -> Path:
@@ -35,37 +37,48 @@ def fetch(file: HubFile) -> Path:
 
 
 def _download(file: HubFile, path: Path) -> None:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    import huggingface_hub as hub
+    # The client's connection honours its offline mode and proxies. Its own download function is
+    # passed over: that retries for a minute, describes the machine, and takes any number of bytes.
+    from huggingface_hub import get_session, hf_hub_url
 
-    endpoint = os.environ.get("HF_ENDPOINT")
-    url = hub.hf_hub_url(file.repository, file.name, revision=file.revision, endpoint=endpoint)
-    # The client's errors share no base class, and it retries at length: so ask once, briefly.
-    try:
-        hub.get_hf_file_metadata(url, token=False, timeout=_ANSWER_TIMEOUT_S, endpoint=endpoint)
-    except Exception as error:
-        raise HubUnavailableError(
-            f"cannot get {file.name} from the model hub ({_cause(error)}); "
-            "try again online, or give a copy with --model-file"
-        ) from None
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            arrived = hub.hf_hub_download(
-                file.repository,
-                file.name,
-                revision=file.revision,
-                local_dir=folder,
-                token=False,
-                endpoint=endpoint,
-            )
-            intact = sha256(Path(arrived)) == file.sha256
-            if intact:
-                os.replace(arrived, path)
-    except Exception as error:
-        raise ModelError(f"{file.name}: the download failed ({_cause(error)}); try again") from None
-    if not intact:
-        raise ModelError(f"{file.name}: the download has the wrong SHA-256, and was discarded")
+    endpoint = os.environ.get("HF_ENDPOINT", "").rstrip("/") or None
+    url = hf_hub_url(file.repository, file.name, revision=file.revision, endpoint=endpoint)
+    with ExitStack() as stack:
+        # The client's errors share no base class.
+        try:
+            response = stack.enter_context(get_session().stream("GET", url, timeout=_TIMEOUT_S))
+            response.raise_for_status()
+        except Exception as error:
+            raise HubUnavailableError(
+                f"cannot get {file.name} from the model hub ({_cause(error)}); "
+                "try again online, or give a copy with --model-file"
+            ) from None
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=path.parent)), "draft")
+            _save(response.iter_bytes(), draft, file)
+        except Exception as error:
+            cause = _cause(error)
+            raise ModelError(f"{file.name}: the download failed ({cause}); try again") from None
+        if sha256(draft) != file.sha256:
+            raise ModelError(f"{file.name}: the download has the wrong SHA-256, and was discarded")
+        draft.replace(path)
+
+
+def _save(chunks: Iterable[bytes], draft: Path, file: HubFile) -> None:
+    from huggingface_hub.utils.tqdm import tqdm
+
+    # With `disable=None` there is a bar only on a terminal.
+    bar = tqdm(  # type: ignore[no-untyped-call]
+        desc="Downloading the model", total=file.size, unit="B", unit_scale=True, disable=None
+    )
+    with bar, draft.open("wb") as saved:
+        for chunk in chunks:
+            bar.update(saved.write(chunk))
+            if saved.tell() > file.size:
+                break
+        saved.flush()
+        os.fsync(saved.fileno())
 
 
 def _cause(error: Exception) -> str:

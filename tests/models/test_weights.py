@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+
+from earmark import examples
+from earmark.audio import RATE, Audio
+from earmark.errors import CalibrationError, EarmarkError, ModelError
+from earmark.features.fbank import fbank
+from earmark.methods.embedding import MAX_WINDOW_S
+from earmark.models.runtime import Model
+from earmark.presets import load_system
+from earmark.system import listen
+from tests.tiny_model import tiny_model
+
+
+@pytest.fixture(scope="module")
+def speech():
+    return listen(examples.probes("john")[0])
+
+
+@pytest.fixture
+def describe(tmp_path):
+    def describe(options="", **model):
+        (tmp_path / "mine.onnx").write_bytes(tiny_model(**model))
+        (tmp_path / "mine.toml").write_text(f'kind = "embedding"\nfile = "mine.onnx"\n{options}')
+        return load_system(tmp_path / "mine.toml")
+
+    return describe
+
+
+def test_a_described_model_gets_the_inputs_it_asks_for(describe, speech):
+    system = describe(
+        'bins = 40\nwindow = "hamming"\nscale = 32768\nsubtract_mean = false', bins=40
+    )
+    features = fbank(speech.audio, bins=40, window="hamming", scale=32768)
+    expected = (features @ np.random.default_rng(0).normal(size=(40, 192))).clip(0).mean(axis=0)
+    found = system.probe(speech).template["embedding"]
+    np.testing.assert_allclose(found, expected / np.linalg.norm(expected), atol=1e-5)
+    assert (system.name, system.calibration) == ("mine", None)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "bins = 0",
+        "bins = 80.5",
+        'bins = "80"',
+        "scale = nan",
+        'subtract_mean = "no"',
+        "bin = 4",
+        "=",
+    ],
+)
+def test_a_bad_description_names_its_file(describe, options):
+    with pytest.raises(EarmarkError, match=r"mine\.toml"):
+        describe(options)
+
+
+def test_weights_and_inputs_are_in_the_fingerprint(describe):
+    assert describe().fingerprint == describe().fingerprint
+    assert len({s.fingerprint for s in (describe(), describe(seed=1), describe("scale = 2"))}) == 3
+
+
+@pytest.mark.parametrize("model", [{"bins": 40}, {"gain": 0}, {"gain": np.nan}])
+def test_a_model_that_cannot_embed_gives_no_template(describe, speech, model):
+    with pytest.raises(ModelError, match=r"mine\.onnx"):
+        describe(**model).probe(speech)
+
+
+def test_long_audio_goes_through_in_bounded_windows(describe, speech, monkeypatch):
+    method, lengths = describe().method, []
+    monkeypatch.setattr(Model, "embed", lambda _, frames: lengths.append(len(frames)) or np.ones(2))
+    method.probe(Audio(np.resize(speech.audio.samples, 50 * RATE), RATE))
+    assert sum(lengths) == 4998
+    assert max(lengths) <= 100 * MAX_WINDOW_S
+
+
+@pytest.mark.parametrize("name", ["campplus", "resnet34", "builtin", None])
+@pytest.mark.parametrize("content", [None, b"", tiny_model()[:-999]], ids=["none", "empty", "cut"])
+def test_missing_or_truncated_weights(tmp_path, name, content):
+    if content is not None:
+        (tmp_path / "weights.onnx").write_bytes(content)
+    with pytest.raises(ModelError, match=r"weights\.onnx"):
+        load_system(name, model_file=tmp_path / "weights.onnx")
+
+
+@pytest.mark.parametrize(
+    ("name", "model"), [("campplus", {}), ("campplus", {"dims": 7}), ("builtin", {"bins": 64})]
+)
+def test_another_model_under_a_known_name_gives_no_verdicts(tmp_path, speech, name, model):
+    (tmp_path / "other.onnx").write_bytes(tiny_model(**model))
+    with pytest.raises(CalibrationError, match="earmark calibrate"):
+        load_system(name, model_file=tmp_path / "other.onnx").compare(speech, speech)
+
+
+def test_an_export_of_campplus_is_recognised_by_its_output(campplus_file):
+    system = load_system("campplus", model_file=campplus_file)
+    assert system.method.identity()["weights"] == "campplus"
+    assert system.calibration is not None
