@@ -81,7 +81,9 @@ def test_names_stay_text_from_enrolment_to_deletion(page, service, sign_in):
     assert service.voices.info(HOSTILE).consent == "<b>signed</b> & filed"
 
     page.set_viewport_size({"width": 320, "height": 640})
-    go_to(page, "Speakers")
+    for name in ("Verify", "Identify", "Enrol", "Speakers"):
+        go_to(page, name)
+        assert page.evaluate("document.documentElement.scrollWidth") == 320
     assert shown(page, ".speakers bdi").inner_text() == HOSTILE
     assert page.locator("main img, main b").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") == 320

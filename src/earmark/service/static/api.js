@@ -5,7 +5,7 @@ const STORED_KEY = "earmark-key";
 /** A refusal by the service, with its stable `code`. */
 export class Problem extends Error {
   constructor({ code, detail }, waitSeconds) {
-    super(detail);
+    super(detail.replace(/^the recording: /, ""));
     this.code = code;
     this.waitSeconds = waitSeconds;
   }

@@ -61,7 +61,7 @@ export class Page {
     } catch (error) {
       const tone = error.code === "unusable_speech" ? "retry" : "error";
       const wait = error.waitSeconds ? [detail(`Try again in ${error.waitSeconds} s.`)] : [];
-      const cause = element("p", { className: "cause" }, error.message);
+      const cause = paragraph(error.message);
       this.tell(tone, TITLES[error.code] ?? "That did not work", cause, ...wait);
     }
   }

@@ -53,7 +53,10 @@ export class VerifyPage extends Page {
     const name = isolated(decision.name);
     const [title, ...words] = {
       accept: ["Accepted", "This is the voice of ", name, "."],
-      reject: ["Rejected", "This is not the voice of ", name, "."],
+      // A lesser key is not told a mismatch from a near miss, and gets advice for both.
+      reject: decision.advice
+        ? ["Not accepted", decision.advice]
+        : ["Rejected", "This is not the voice of ", name, "."],
       retry: ["Try again", decision.advice],
     }[decision.verdict];
     this.tell(decision.verdict, title, paragraph(...words), evidence(decision));
@@ -72,7 +75,7 @@ export class IdentifyPage extends Page {
   #tellVerdict(found) {
     const [title, ...words] = {
       accept: ["Identified", "This is the voice of ", isolated(found.name), "."],
-      reject: ["Nobody", "No enrolled voice matches this one."],
+      reject: ["Nobody", found.advice ?? "No enrolled voice matches this one."],
       retry: ["Try again", found.advice],
     }[found.verdict];
     const ranking = (found.candidates ?? []).map(({ name, llr }) =>
