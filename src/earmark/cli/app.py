@@ -1,5 +1,8 @@
 """The tree of commands."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import copy
 from typing import Annotated, Any
 
@@ -7,6 +10,7 @@ import typer
 from typer.core import TyperGroup
 
 from earmark.cli import (
+    calibrate,
     decisions,
     demo,
     embed,
@@ -20,7 +24,21 @@ from earmark.cli import (
     speakers,
 )
 
-_GROUPS = (demo, enroll, decisions, inspect, speakers, embed, evaluate, metrics, reproduce, service)
+_GROUPS = (
+    demo,
+    enroll,
+    decisions,
+    inspect,
+    speakers,
+    embed,
+    evaluate,
+    metrics,
+    calibrate,
+    reproduce,
+    service,
+)
+# Most of their time goes on starting and ending.
+_BRIEF = ("verify", "compare", "prompt", "inspect", "delete")
 
 # Plain help: Rich's takes longer to load than the rest of `--help` together.
 app = typer.Typer(
@@ -43,6 +61,7 @@ def _show_version(asked: bool) -> None:
 
 @app.callback()
 def earmark(
+    context: typer.Context,
     store: options.Store = None,
     method: options.Method = None,
     model_file: options.ModelFile = None,
@@ -54,6 +73,19 @@ def earmark(
     ] = False,
 ) -> None:
     """Speaker verification: is this the person they claim to be? Start with 'earmark demo'."""
+    if context.invoked_subcommand in _BRIEF:
+        context.with_resource(_without_collections())
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """Looking for cycles among the libraries' objects, as they load and at exit, finds nothing."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def build_command() -> Any:

@@ -8,7 +8,8 @@ import typer
 
 from earmark.cli import options
 from earmark.cli.arguments import sources
-from earmark.cli.output import counted, note, report
+from earmark.cli.output import counted, report
+from earmark.cli.progress import note_some, workers_with_bar
 from earmark.errors import EarmarkError, UsageError
 
 if TYPE_CHECKING:
@@ -68,14 +69,13 @@ def enroll(
             report(as_json, made.to_dict(), *_progress(made))
             return
         from earmark.evaluation.readers import read_corpus
-        from earmark.evaluation.workers import Workers
 
         listed = read_corpus(str(corpus), channel=channel)
-        references, refused = _references(voices, listed, Workers(jobs, cluster), replace)
+        with workers_with_bar(jobs, cluster) as workers:
+            references, refused = _references(voices, listed, workers, replace)
         count = voices.enroll_many(references, replace=replace, consent=consent, expires=end)
         document = {"enrolled": count, "method": voices.system.name, "refused": refused}
-    for speaker, cause in refused.items():
-        note(f"earmark: {speaker!r} was not enrolled: {cause}")
+    note_some("Not enrolled", [f"{speaker}: {cause}" for speaker, cause in refused.items()])
     report(as_json, document, f"Enrolled {counted(count, 'speaker')}; refused {len(refused)}.")
     raise typer.Exit(3 if refused else 0)
 

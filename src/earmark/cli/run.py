@@ -1,10 +1,11 @@
 """One run of the command: the process's settings, and every way in which it can end."""
 
+import io
 import logging
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import takewhile
 
@@ -24,6 +25,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # The matrices are small: threads inside a call cost more than they give, even to start.
     for variable in _BLAS_THREADS:
         os.environ.setdefault(variable, "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may be outside the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with _warnings_as_lines():
             return _run(arguments or ["--help"])
@@ -52,7 +55,8 @@ def _run(arguments: list[str]) -> int:
     except Exception as error:
         if os.environ.get("EARMARK_DEBUG"):
             sys.excepthook(type(error), error, error.__traceback__)
-        _complain(_message(error), {"kind": _kind(error)}, as_json)
+        problems = {"problems": list(error.problems)} if hasattr(error, "problems") else {}
+        _complain(_message(error), {"kind": _kind(error), **problems}, as_json)
         return _ERROR
     return 0
 
@@ -80,7 +84,7 @@ def _kind(error: Exception) -> str:
     return "_".join(re.findall("[A-Z][a-z]*", type(error).__name__)[:-1]).lower()
 
 
-def _complain(message: str, details: dict[str, str], as_json: bool) -> None:
+def _complain(message: str, details: Mapping[str, object], as_json: bool) -> None:
     note(f"earmark: {message}")
     if as_json:
         print_json({"error": message, **details})
