@@ -56,7 +56,6 @@ def test_the_telephone_band_is_read_from_the_signal(voice):
     assert quality(sosfilt(TELEPHONE, voice)).narrow
 
 
-@pytest.mark.xfail(reason="steady hiss swings enough to pass for speech in the upper bands")
 def test_hiss_after_a_telephone_line_does_not_widen_it(voice):
     assert quality(sosfilt(TELEPHONE, voice) + 0.002 * np.resize(HISS, len(voice))).narrow
 

@@ -38,10 +38,7 @@ def test_lbg_fills_every_cell_and_keeps_the_mean(seed, frames, size):
     [
         [[3, 3]],
         [[0, 0], [1, 1], [5, 2]],
-        pytest.param(
-            [[1, -1], [-1, 1]],
-            marks=pytest.mark.xfail(reason="the split is at right angles to the spread"),
-        ),
+        [[1, -1], [-1, 1]],
     ],
 )
 def test_lbg_with_fewer_distinct_frames_than_codewords(distinct):
