@@ -37,6 +37,7 @@ def write(tmp_path):
         ("{r} x\\{p} {x}", "{r} x/{p} {t}"),
         ("{r} {p} {x} {t}", None),
         ("{r} {p} {n} {x}", None),
+        ("{r} {p} {n}.0 {x}", None),
         (
             "modelid\tsegmentid\tside\tLLR\n{r}\t{p}\ta\t{x}",
             "modelid\tsegmentid\tside\ttargettype\n{r}\t{p}\ta\t{t}",

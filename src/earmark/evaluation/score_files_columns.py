@@ -86,14 +86,16 @@ def find_columns(table: Table, *, scored: bool) -> Columns:
 
 def _score_column(table: Table, cells: dict[str, list[str]]) -> str:
     numeric = [column for column in cells if _mostly(list(map(is_number, cells[column])))]
-    fractional = [
-        column for column in numeric if any(re.search(r"[.,]|e-", cell) for cell in cells[column])
-    ]
+    fractional = [column for column in numeric if any(map(_has_fraction, cells[column]))]
     # Whole numbers beside others may be names, labels, or a score cut in two at its decimal comma.
     found = fractional or numeric
     if len(found) != 1:
         raise table.error(0, _unclear("the score"))
     return found[0]
+
+
+def _has_fraction(cell: str) -> bool:
+    return cell not in LABELS and re.search(r"[.,]|e-", cell) is not None
 
 
 def _mostly(flags: list[bool]) -> bool:

@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-TARGET_LABELS = ("1", "target", "tgt", "true", "t", "yes", "y", "genuine", "client", "same")
-NONTARGET_LABELS = (
-    *("0", "-1", "nontarget", "non-target", "non_target", "non target", "imp", "false", "f"),
-    *("no", "n", "impostor", "imposter", "different"),
+_TRUE = "1,+1,1.0,target,tgt,true,t,yes,y,genuine,client,same"
+_FALSE = (
+    "0,-1,0.0,-1.0,nontarget,non-target,non_target,non target,imp,false,f,no,n,"
+    "impostor,imposter,different"
 )
-LABELS = dict.fromkeys(TARGET_LABELS, True) | dict.fromkeys(NONTARGET_LABELS, False)
+LABELS = dict.fromkeys(_TRUE.split(","), True) | dict.fromkeys(_FALSE.split(","), False)
 
 SPACES = " "
 _SEPARATORS = ("\t", ";", ",", SPACES)
