@@ -1,5 +1,6 @@
 """What the commands that work through many recordings share: a bar, a cache, their losses."""
 
+import logging
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -30,6 +31,8 @@ def workers_with_bar(jobs: int | None, cluster: str | None) -> Iterator["Workers
     """The bar is drawn on a terminal only."""
     from earmark.evaluation.workers import Workers
 
+    # A lost scheduler is reported in one line, without Dask's own traceback.
+    logging.getLogger("distributed.client").disabled = True
     if not sys.stderr.isatty():
         yield Workers(jobs, cluster)
         return

@@ -97,7 +97,7 @@ def _speaker_roles(rows: Sequence[Row]) -> list[Row]:
 
 
 def pairing_problems(rows: Sequence[Row]) -> list[str]:
-    """What would keep these rows from giving both target and non-target trials."""
+    """What would keep these rows from giving both kinds of trial, each rightly labelled."""
     enrolled = {(row.speaker, row.session) for row in rows if row.role is Role.ENROL}
     probes = [row for row in rows if row.role is Role.PROBE]
     if not enrolled or not probes:
@@ -105,8 +105,14 @@ def pairing_problems(rows: Sequence[Row]) -> list[str]:
     sessions = defaultdict(set)
     for speaker, session in enrolled:
         sessions[speaker].add(session)
-    problems = []
-    if len({*sessions, *(probe.speaker for probe in probes)}) < 2:
+    speakers = sorted({row.speaker for row in rows})
+    spellings: dict[str, str] = {}
+    problems = [
+        f"the speakers {first!r} and {speaker!r} differ only in letter case: rename one"
+        for speaker in speakers
+        if (first := spellings.setdefault(speaker.casefold(), speaker)) != speaker
+    ]
+    if len(speakers) < 2:
         problems.append("there are no non-target trials, since there is only one speaker")
     if not any(sessions[probe.speaker] - {probe.session or None} for probe in probes):
         problems.append(

@@ -82,7 +82,7 @@ def extract(
 
     results = {request: store.read(key(request)) if store else None for request in requests}
     missing = [request for request, packed in results.items() if packed is None]
-    heard = _listen({recording for request in missing for recording in request.recordings})
+    heard = listen_to({recording for request in missing for recording in request.recordings})
     for request in missing:
         made = _make(systems[request.system], request, [heard[r] for r in request.recordings])
         results[request] = packed = made.to_bytes()
@@ -99,7 +99,7 @@ def require_visible(recordings: Iterable[Recording]) -> None:
             raise WorkerError(f"{path}: {problem} for a worker; all must see the same files")
 
 
-def _listen(recordings: Iterable[Recording]) -> dict[Recording, Speech | Cause]:
+def listen_to(recordings: Iterable[Recording]) -> dict[Recording, Speech | Cause]:
     def source(recording: Recording) -> tuple[str, int]:
         return recording.path, recording.channel or 0
 

@@ -25,6 +25,7 @@ _WORTH_STARTING_S = 1.0
 _SAMPLE_S = 0.1
 _MAX_BATCH = 16
 _BATCHES_PER_WORKER = 2
+_IDLE_S = 30  # so that helpers do not outlive a parent that was killed
 _CONNECT_TIMEOUT_S = 10
 _WORKER_TIMEOUT_S = 60
 _ONE_THREAD = dict.fromkeys(
@@ -116,7 +117,11 @@ def _here(backlog: _Backlog, jobs: int | None) -> Iterator[tuple[int, Any]]:
 
         helpers = min(jobs or loky.cpu_count(), backlog.waiting) - 1
         pool = loky.ProcessPoolExecutor(
-            max(helpers, 1), initializer=_start_worker, initargs=[backlog.shipped], env=_ONE_THREAD
+            max(helpers, 1),
+            timeout=_IDLE_S,
+            initializer=_start_worker,
+            initargs=[backlog.shipped],
+            env=_ONE_THREAD,
         )
         stack.callback(pool.shutdown)
         try:

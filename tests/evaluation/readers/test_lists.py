@@ -115,6 +115,11 @@ def test_one_class_is_named_beside_a_missing_file(save, lines, cause):
     assert cause in lacking
 
 
+def test_a_name_typed_in_two_cases_is_not_taken_for_two_people(save):
+    (only,) = problems(save(CLEAN.replace("zoé\ttue", "Zoé\ttue")))
+    assert "'Zoé' and 'zoé' differ only in letter case" in only
+
+
 def test_a_missing_column_is_named(save):
     assert problems(save(CLEAN.replace("speaker", "who"))) == ["the header has no column 'speaker'"]
 

@@ -144,9 +144,9 @@ class _Shelf:
 
 
 def _number(row: Row, column: str) -> int | None:
-    """6 for `6`, `06` or `item06`."""
+    """6 for `6`, `06`, `6.0` or `item06`."""
     cell = row.session if column == "session" else row.columns.get(column, "")
-    match = re.fullmatch(r"\D*(\d{1,9})", cell)
+    match = re.fullmatch(r"\D*(\d{1,9})(\.0+)?", cell)
     return int(match[1]) if match else None
 
 
