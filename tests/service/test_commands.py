@@ -1,4 +1,5 @@
 import json
+import signal
 import socket
 import ssl
 from datetime import UTC, datetime, timedelta
@@ -44,6 +45,8 @@ def test_the_first_start_shows_an_admin_key_once_and_tls_works(sqlite, tmp_path)
         assert client.get("/v1/key").json()["scope"] == "admin"
         assert "a%2F" in client.get("/v1/speakers/a%252F").json()["detail"]  # decoded just once
         key, headers = client.started["admin_key"], client.headers
+        client.process.send_signal(signal.SIGINT)
+        assert client.process.wait(60) == 0
     assert key.encode() not in Path(sqlite).read_bytes()
 
     write_certificate(pem := tmp_path / "tls.pem")

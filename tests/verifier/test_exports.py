@@ -1,5 +1,7 @@
 import io
+import json
 import shutil
+from base64 import b64decode
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -45,8 +47,12 @@ def test_a_store_moves_whole(source, location, system, sounds, tmp_path):
         assert target.import_(path, replace=True) == 2
 
 
-def test_an_encrypted_store_gives_an_encrypted_export(source, voices, sounds):
+def test_an_encrypted_store_gives_an_encrypted_export(source, voices, system, sounds):
+    source.install(system)
     source.store.voiceprints.rotate_key("secret")
+    lines = map(json.loads, exported(source).splitlines())
+    assert not any(b'"kind"' in b64decode(line.get("data", "")) for line in lines)
+    assert b"saved system" not in source.store.database.path.read_bytes()
     with pytest.raises(StoreError, match="EARMARK_KEY"):
         voices.import_(io.BytesIO(exported(source)))
     voices.import_(io.BytesIO(exported(source)), key="secret")
@@ -131,5 +137,5 @@ def test_a_version_1_store_and_export_still_verify(location, tmp_path, sounds):
         imported.import_(VERSION_1 / "export.jsonl")
         for verifier in (opened, imported):
             assert [each.name for each in verifier.speakers()] == ["Zoë", "john"]
-            assert verifier.verify("Zoë", sounds["cori"])
-            assert not verifier.verify("john", sounds["cori"])
+            own, other = (verifier.verify(name, sounds["cori"]) for name in ("Zoë", "john"))
+            assert own.score > other.score

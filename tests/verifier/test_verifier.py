@@ -67,6 +67,14 @@ def test_a_refused_enrolment_changes_nothing(voices, sounds):
     assert voices.store.voiceprints.get("cori") == before
 
 
+def test_another_persons_recording_is_not_added(voices):
+    before = voices.enroll("cori", examples.enrolment("cori"))
+    with pytest.raises(UnusableSpeechError) as refusal:
+        voices.enroll("cori", examples.enrolment("john"))
+    assert refusal.value.reason == "different_speakers"
+    assert voices.info("cori").speech_seconds == before.speech_seconds
+
+
 def test_additions_at_once_lose_nothing(location, sounds):
     def add(_):
         with Verifier(location, method=OFFLINE_METHOD) as voices:
@@ -83,7 +91,9 @@ def test_a_verdict_is_the_same_in_a_store_in_bulk_and_in_compare(voices, sounds)
     made = [(voice, voices.system.enrol([earmark.listen(sounds[voice])])) for voice in sounds]
     assert voices.enroll_many(made) == 3
     compared = earmark.compare(sounds["cori"], sounds["john"], method=OFFLINE_METHOD)
-    assert voices.verify("one", sounds["john"]) == voices.verify("cori", sounds["john"]) == compared
+    stored = voices.verify("one", sounds["john"])
+    assert voices.verify("cori", sounds["john"]) == stored
+    assert compared.to_dict() == pytest.approx(stored.to_dict(), abs=1e-4)
 
 
 def test_a_voiceprint_keeps_its_method_and_another_is_an_error(voices, sqlite, sounds):

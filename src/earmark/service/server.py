@@ -2,6 +2,7 @@
 
 import ipaddress
 import socket
+from contextlib import suppress
 from pathlib import Path
 
 import uvicorn
@@ -49,4 +50,5 @@ class Server:
         self.url = f"{'https' if certificate else 'http'}://{place}:{port}"
 
     def run(self) -> None:
-        uvicorn.Server(self._config).run([self._socket])
+        with suppress(KeyboardInterrupt):  # the usual way to stop; requests in hand have finished
+            uvicorn.Server(self._config).run([self._socket])

@@ -24,7 +24,7 @@ class Store:
         except BaseException:
             self.close()
             raise
-        self.systems = SavedSystems(self.database)
+        self.systems = SavedSystems(self.database, self.voiceprints)
         self.prompts = Prompts(self.database)
         self.attempts = Attempts(self.database, self.audit)
         self.keys = ApiKeys(self.database, self.audit)

@@ -6,7 +6,6 @@ A header, the saved systems, the voiceprints, and last a SHA-256 of all these.
 import hashlib
 import json
 import os
-import tempfile
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -16,15 +15,16 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from earmark.errors import FormatError, StoreError, UsageError
+from earmark.files import private_file
 from earmark.store import Store
 from earmark.store.names import canonical_name, canonical_note
 from earmark.store.records import Speaker, Voiceprint, moment
-from earmark.store.sealing import Cipher
+from earmark.store.sealing import NAMELESS, Cipher
 from earmark.store.voiceprints import sealed
 
 VERSION = 1
 _FORMAT = "earmark export"
-_MAX_LINE_BYTES = 64 << 20
+_MAX_LINE_BYTES = 384 << 20  # the largest saved system, in base64
 
 File = str | os.PathLike[str] | BinaryIO
 _Line = dict[str, Any]
@@ -66,7 +66,9 @@ def read_export(file: File, key: str | None) -> Iterator[SavedSystem | Voiceprin
                         raise FormatError("altered or damaged since it was exported")
                     return
                 elif "system" in line:
-                    yield SavedSystem(canonical_name(line["system"]), b64decode(line["data"]))
+                    fingerprint = canonical_name(line["system"])
+                    data = cipher.decrypt(b64decode(line["data"]), NAMELESS, fingerprint)
+                    yield SavedSystem(fingerprint, data)
                 else:
                     speaker = _speaker(**line["speaker"])
                     data = cipher.decrypt(
@@ -95,11 +97,12 @@ def label_of(file: File) -> str:
 
 
 def _lines(store: Store) -> Iterator[_Line]:
+    store.voiceprints.check()
     cipher = store.voiceprints.cipher
     now = store.database.clock()
     yield {"format": _FORMAT, "version": VERSION, "seal": cipher.seal and _text(cipher.seal)}
     with store.database.snapshot() as connection:
-        for fingerprint, data in store.systems.scan(connection):
+        for fingerprint, data in store.systems.scan_sealed(connection):
             yield {"system": fingerprint, "data": _text(data)}
         for each in store.voiceprints.scan(connection):
             if not each.speaker.expired(now):
@@ -158,14 +161,8 @@ def _writing(file: File) -> Iterator[BinaryIO]:
         path = Path(file).resolve()
         if path.exists() and not _may_overwrite(path):
             raise UsageError(f"{file}: exists and is not an earlier export; choose another name")
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".earmark-") as folder:
-            draft = Path(folder, "export")
-            draft.touch(0o600)
-            with draft.open("wb") as output:
-                yield output
-                output.flush()
-                os.fsync(output.fileno())
-            draft.replace(path)
+        with private_file(path) as output:
+            yield output
     except OSError as error:
         raise StoreError(f"{label_of(file)}: {error.strerror or error}") from None
 

@@ -63,7 +63,7 @@ systems = Table(
     metadata,
     Column("fingerprint", Text, primary_key=True),
     Column("serial", BigInteger, nullable=False),
-    Column("data", LargeBinary, nullable=False),
+    Column("data", Erasable, nullable=False),
 )
 
 prompts = Table(

@@ -11,6 +11,7 @@ from earmark.errors import FormatError, StoreError
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
+NAMELESS = ""  # what a saved system is bound to; no speaker can be
 _SALT_BYTES = 16
 _NONCE_BYTES = 12
 
@@ -59,9 +60,8 @@ class Cipher:
         try:
             return self._aes.decrypt(nonce, sealed, _binding(name, fingerprint))
         except (InvalidTag, ValueError):
-            raise FormatError(
-                f"the voiceprint of {name!r} is damaged, or belongs to another name"
-            ) from None
+            what = f"the voiceprint of {name!r}" if name else f"the saved system {fingerprint}"
+            raise FormatError(f"{what} is damaged, or belongs to another name") from None
 
 
 def _binding(name: str, fingerprint: str) -> bytes:

@@ -1,4 +1,7 @@
-"""Saved systems by fingerprint, as bytes that the store does not understand."""
+"""Saved systems by fingerprint, as bytes that the store does not understand.
+
+A calibration's cohort holds people's templates, so these are encrypted as voiceprints are.
+"""
 
 from collections.abc import Iterator
 
@@ -6,15 +9,17 @@ from sqlalchemy import Connection, bindparam, select
 
 from earmark.store.database import Database
 from earmark.store.schema import systems as table
+from earmark.store.sealing import NAMELESS
 from earmark.store.serials import take_serials
+from earmark.store.voiceprints import Voiceprints
 
 _MATCHING = table.c.fingerprint == bindparam("fingerprint")
 _SERIAL = select(table.c.serial).where(_MATCHING)
 
 
 class SavedSystems:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, voiceprints: Voiceprints) -> None:
+        self._database, self._voiceprints = database, voiceprints
 
     def serial(self, fingerprint: str) -> int | None:
         """Changes whenever the system does, and is cheap enough to ask for at every call."""
@@ -25,15 +30,20 @@ class SavedSystems:
     def get(self, fingerprint: str) -> bytes | None:
         with self._database.read() as connection:
             query = select(table.c.data).where(_MATCHING)
-            data: bytes | None = connection.scalar(query, {"fingerprint": fingerprint})
-        return data
+            data = connection.scalar(query, {"fingerprint": fingerprint})
+        if data is None:
+            return None
+        self._voiceprints.check()
+        return self._voiceprints.cipher.decrypt(data, NAMELESS, fingerprint)
 
     def put(self, fingerprint: str, data: bytes) -> None:
+        sealed = self._voiceprints.cipher.encrypt(data, NAMELESS, fingerprint)
         with self._database.write() as connection:
-            changes = {"serial": take_serials(connection, 1).start, "data": data}
+            changes = {"serial": take_serials(connection, 1).start, "data": sealed}
+            self._voiceprints.check()
             row = {"fingerprint": fingerprint, **changes}
             connection.execute(self._database.upsert(table, row, changes))
 
-    def scan(self, connection: Connection) -> Iterator[tuple[str, bytes]]:
+    def scan_sealed(self, connection: Connection) -> Iterator[tuple[str, bytes]]:
         for row in connection.execute(select(table).order_by(table.c.serial)).all():
             yield row.fingerprint, row.data

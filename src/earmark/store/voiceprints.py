@@ -14,9 +14,9 @@ from earmark.errors import StoreError, UsageError
 from earmark.store.audit import Audit
 from earmark.store.database import Database
 from earmark.store.records import Speaker, Voiceprint
-from earmark.store.schema import lockouts, prompts, removals, state
+from earmark.store.schema import lockouts, prompts, removals, state, systems
 from earmark.store.schema import voiceprints as table
-from earmark.store.sealing import Cipher
+from earmark.store.sealing import NAMELESS, Cipher
 from earmark.store.serials import take_serials
 
 # Under the 32,766 parameters that SQLite allows in a statement.
@@ -154,7 +154,7 @@ class Voiceprints:
             pass
 
     def rotate_key(self, key: str | None) -> int:
-        """Encrypt every voiceprint afresh under `key`, or with None decrypt them; count them."""
+        """Encrypt everything afresh under `key`, or with None decrypt it. Counts voiceprints."""
         cipher, count = Cipher.new(key), 0
         rewrite = table.update().where(table.c.serial == bindparam("at"))
         with self._changing() as connection:
@@ -163,6 +163,10 @@ class Voiceprints:
                 rows = [{"at": each.serial, "data": sealed(each, cipher)} for each in page]
                 connection.execute(rewrite, rows)
                 count += len(page)
+            for fingerprint, _, data in connection.execute(select(systems)).all():
+                plain = self.cipher.decrypt(data, NAMELESS, fingerprint)
+                this = systems.update().where(systems.c.fingerprint == fingerprint)
+                connection.execute(this.values(data=cipher.encrypt(plain, NAMELESS, fingerprint)))
             connection.execute(state.update().values(seal=cipher.seal))
             self._audit.record("rotate_key")
         self.key, self.cipher = key, cipher

@@ -16,7 +16,7 @@ from earmark.verifier.results import Candidate, Identification
 from earmark.verifier.systems import Systems
 
 # The search ranks by voice alone, and a decision weighs quality too: so it gets more than it shows.
-_SPARE_CANDIDATES = 16
+_SPARE_CANDIDATES = 48
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,7 @@ from platformdirs import user_data_path
 
 from earmark.errors import UsageError
 from earmark.presets import PRESETS, FilePath, load_system
-from earmark.system import DEFAULT_FAR, System
-
-# Every calibration supports this rate. The one asked for applies once the calibration is chosen.
-ANY_FAR = 0.5
+from earmark.system import ANY_FAR, DEFAULT_FAR, System
 
 
 @dataclass(frozen=True)

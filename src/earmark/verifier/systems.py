@@ -8,8 +8,8 @@ from earmark.errors import FormatError, MismatchError, ModelError
 from earmark.presets import DEFAULT_METHOD, PRESETS, load_system
 from earmark.store.records import Speaker
 from earmark.store.systems import SavedSystems
-from earmark.system import System
-from earmark.verifier.settings import ANY_FAR, Choice
+from earmark.system import ANY_FAR, System
+from earmark.verifier.settings import Choice
 
 
 class Systems:
