@@ -3,7 +3,7 @@
     python benchmarks/prompts.py DATA [--tuning]
 
 DATA holds `an4` (with its words.tsv) and `digits` (a folder for each speaker). Every other speaker
-of each was used to choose the settings. They are measured only with --tuning, and the rest without.
+of each served to tune the check. They are measured only with --tuning, and the rest without.
 """
 
 import argparse
@@ -31,7 +31,6 @@ GAPS_S = (0, 0.1, 0.25)
 TELEPHONE = Line(band_hz=(300, 3400), mu_law=True)
 
 Spoken = tuple[str, Audio, str]  # the speaker, the recording, its digits
-rng = np.random.default_rng(1)
 
 
 def an4_strings(folder: Path, half: slice) -> Iterator[Spoken]:
@@ -45,20 +44,21 @@ def an4_strings(folder: Path, half: slice) -> Iterator[Spoken]:
 
 
 def joined_strings(folder: Path, half: slice) -> Iterator[Spoken]:
+    rng = np.random.default_rng(3)
     for speaker in sorted(path for path in folder.iterdir() if path.is_dir())[half]:
         for _ in range(STRINGS_PER_SPEAKER):
-            digits = random_digits(LENGTH)
+            digits = random_digits(LENGTH, rng)
             gap = np.zeros(round(rng.choice(GAPS_S) * RATE), np.float32)
             takes = [rng.choice(sorted(speaker.glob(f"{digit}_*"))) for digit in digits]
             pieces = [piece for take in takes for piece in (load_audio(take).samples, gap)]
             yield speaker.name, Audio(np.concatenate(pieces), RATE), digits
 
 
-def random_digits(length: int) -> str:
+def random_digits(length: int, rng: np.random.Generator) -> str:
     return "".join(map(str, rng.integers(10, size=length)))
 
 
-def one_digit_off(digits: str) -> str:
+def one_digit_off(digits: str, rng: np.random.Generator) -> str:
     at = rng.integers(len(digits))
     return f"{digits[:at]}{(int(digits[at]) + rng.integers(1, 10)) % 10}{digits[at + 1 :]}"
 
@@ -70,15 +70,16 @@ def share(passes: list[bool]) -> str:
 
 
 def measure(label: str, strings: list[Spoken]) -> None:
+    rng = np.random.default_rng(0)
     recognise = cache(English)  # a transcript does not depend on the prompt
     right, other, near, cpu_s = defaultdict(list), [], [], 0.0
     for speaker, audio, digits in strings:
         start = time.process_time()
         right[speaker].append(says(audio, digits, recognise))
         cpu_s += time.process_time() - start
-        rivals = (random_digits(len(digits)) for _ in range(OTHERS_PER_STRING))
+        rivals = (random_digits(len(digits), rng) for _ in range(OTHERS_PER_STRING))
         other += [says(audio, rival, recognise) for rival in rivals if rival != digits]
-        near.append(says(audio, one_digit_off(digits), recognise))
+        near.append(says(audio, one_digit_off(digits, rng), recognise))
     exact = np.mean([recognise(audio).transcript == digits for _, audio, digits in strings])
     passes = [each for speaker in right.values() for each in speaker]
     lowest = min(right.values(), key=np.mean)
@@ -102,6 +103,7 @@ def main() -> None:
     print("|---" * 8 + "|")
     an4 = list(an4_strings(arguments.data / "an4", half))
     measure("AN4", an4)
+    rng = np.random.default_rng(0)  # a line without noise draws nothing from it
     measure("AN4 by telephone", [(who, TELEPHONE.carry(audio, rng), d) for who, audio, d in an4])
     measure("Joined digits, 8 kHz", list(joined_strings(arguments.data / "digits", half)))
 

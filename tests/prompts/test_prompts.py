@@ -74,8 +74,8 @@ def test_oh_counts_as_zero(data):
     assert says(load_audio(data / "an4/fbbh/cen6-fbbh-b.flac"), "15044")
 
 
-@pytest.mark.parametrize(("transcript", "passes"), [("12340000", True), ("12300000", False)])
-def test_no_score_makes_up_for_more_than_half_the_digits(answer, transcript, passes):
+@pytest.mark.parametrize(("transcript", "passes"), [("12300000", True), ("12000000", False)])
+def test_no_score_makes_up_for_more_than_five_slips(answer, transcript, passes):
     credulous = SimpleNamespace(transcript=transcript, nearly=lambda digits, slips: True)
     assert says(answer, "12345678", lambda audio: credulous) is passes
 

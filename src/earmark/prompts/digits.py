@@ -7,6 +7,7 @@ from typing import Protocol
 from earmark.audio import Audio
 
 LENGTH = 8
+_MAX_SLIP_SHARE = 5 / 8
 
 
 class Heard(Protocol):
@@ -17,7 +18,7 @@ class Heard(Protocol):
         """The likeliest string of digits, found with no knowledge of the prompt."""
 
     def nearly(self, digits: str, slips: int) -> bool:
-        """Whether `digits` fit almost as well as the transcript, from which they are `slips` off."""
+        """Whether `digits` fit almost as well as the transcript, which is `slips` edits away."""
 
 
 Recogniser = Callable[[Audio], Heard]
@@ -38,8 +39,8 @@ def says(audio: Audio, digits: str, recognise: Recogniser | None = None) -> bool
         recognise = English
     heard = recognise(audio)
     slips = edit_distance(heard.transcript, digits)
-    # Whatever the scores say, no one recording may answer more than a sliver of all prompts.
-    if not heard.transcript or slips > len(digits) // 2:
+    # Sound that fits all digits equally badly must not pass for whichever were asked.
+    if not heard.transcript or slips > _MAX_SLIP_SHARE * len(digits):
         return False
     return slips == 0 or heard.nearly(digits, slips)
 

@@ -27,7 +27,7 @@ _PRONUNCIATIONS = {
     "9": "N AY N",
 }
 _WORD_PENALTY = 1e-4  # without it, breaths and clicks become "oh" and "eight"
-_ALLOWANCE_PER_SLIP = 70.0  # in nats of log-likelihood
+_ALLOWANCE_PER_SLIP = 70  # in nats of log-likelihood
 _TRANSCRIPT_BEAM = 1e-80
 _NO_PRUNING = 1e-300  # the path that is held back must live to the end
 

@@ -60,4 +60,8 @@ def model_transform() -> str:
 def _without_long_pauses(audio: Audio) -> np.ndarray:
     """Gentler than the trimming for a voice: a faint "s" may be all that tells a digit."""
     loud = activity.loud_frames(activity.short_spectra(audio, activity.voice_band(RATE))[:, 0])
-    return activity.keep_frames(audio, activity.moving_mean(loud, _PAUSE_FRAMES) > 0).samples
+    samples = activity.keep_frames(audio, activity.moving_mean(loud, _PAUSE_FRAMES) > 0).samples
+    # Next to a gate's pure silence, the background within words would pass for more words.
+    steps = samples.reshape(-1, round(activity.STEP_S * RATE))
+    sounding: np.ndarray = steps[steps.any(axis=1)]
+    return sounding.ravel()
