@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint bench
 
 demo: $(VENV)/.installed
 	$(BIN)/earmark demo
@@ -26,3 +26,14 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/python
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@ $(VENV)/.installed
+
+DATA ?= ../shared/data
+MODEL_FILE ?= ../shared/models/campplus-test-copy.onnx
+
+bench: $(VENV)/.installed .peers/.installed
+	$(BIN)/python -m benchmarks --peers .peers/bin/python --data $(DATA) --model-file $(MODEL_FILE)
+
+.peers/.installed: benchmarks/peers.txt
+	$(PYTHON) -m venv .peers
+	.peers/bin/pip install --quiet --requirement $<
+	touch $@

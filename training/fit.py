@@ -19,14 +19,12 @@ _LONG_CROP_SHARE = 0.15
 _CHECKPOINT_STEPS = 100
 
 
-def fit_network(
-    crops: Crops, work: Path, *, steps: int, seed: int, keep_mean: bool
-) -> SpeakerNetwork:
+def fit_network(crops: Crops, work: Path, *, steps: int, seed: int) -> SpeakerNetwork:
     """Train to `steps`, from the checkpoint in `work` if there is one. Gives averaged weights."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.manual_seed(seed)
     torch.set_flush_denormal(True)
-    network = SpeakerNetwork(keep_mean).to(device, memory_format=torch.channels_last)
+    network = SpeakerNetwork().to(device, memory_format=torch.channels_last)
     loss = MarginLoss(crops.classes).to(device)
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.99), use_buffers=True)
     matrices = [weight for weight in network.parameters() if weight.ndim > 1]

@@ -43,9 +43,8 @@ class _Residual(nn.Sequential):
 class SpeakerNetwork(nn.Module):
     """(batch, frames, BINS) log filterbanks -> (batch, DIMENSIONS)."""
 
-    def __init__(self, keep_mean: bool) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.keep_mean = keep_mean
         self.local = nn.Sequential(
             nn.Conv2d(1, 16, 5, (2, 1), 2),
             nn.ReLU(inplace=True),
@@ -67,19 +66,17 @@ class SpeakerNetwork(nn.Module):
         )
 
     def forward(self, fbank: Tensor) -> Tensor:
-        return self.head(self.statistics(fbank))
-
-    def statistics(self, fbank: Tensor) -> Tensor:
-        spectra = levelled(fbank)
-        spectra = spectra + 4 if self.keep_mean else spectra - spectra.mean(dim=1, keepdim=True)
-        maps = self.local((spectra[:, None] / 3).contiguous(memory_format=torch.channels_last))
+        # The mean spectrum stays in: it tells of the voice, and augmentation hides the microphone.
+        spectra = (levelled(fbank)[:, None] + 4) / 3
+        maps = self.local(spectra.contiguous(memory_format=torch.channels_last))
         stacked = maps.permute(0, 2, 3, 1).flatten(2)[:, :, None].permute(0, 3, 1, 2)
         frames = self.temporal(stacked).permute(0, 2, 3, 1).flatten(2)
         weights = self.attention(frames).softmax(dim=1)[..., None]
         heads = frames.unflatten(2, (8, 80))
         mean = (weights * heads).sum(dim=1)
         variance = (weights * heads * heads).sum(dim=1) - mean * mean
-        return torch.cat([mean.flatten(1), variance.clamp(min=1e-4).sqrt().flatten(1)], dim=1)
+        deviation = variance.clamp(min=1e-4).sqrt()
+        return self.head(torch.cat([mean.flatten(1), deviation.flatten(1)], dim=1))
 
 
 class MarginLoss(nn.Module):

@@ -19,7 +19,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "sphericity": {"kind": "sphericity"},
 }
 DEFAULT_METHOD = "campplus"
-OFFLINE_METHOD = "sphericity"
+OFFLINE_METHOD = "builtin"
 _MAX_SAVED_BYTES = 256 << 20
 
 _log = logging.getLogger("earmark")

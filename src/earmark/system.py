@@ -2,25 +2,38 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from earmark.audio import MAX_SECONDS, Source, describe, load_audio
 from earmark.decision.calibration import Calibration
-from earmark.decision.gates import ENROLMENT_SPEECH_S, find_fault
+from earmark.decision.enrolment import (
+    require_enrolment,
+    require_same_person,
+    require_speech,
+    scorable,
+)
+from earmark.decision.gates import find_fault
+from earmark.decision.judge import Trials, judge_trials, score_trials
+from earmark.decision.scorer import Scorer
 from earmark.decision.side import Side
 from earmark.decision.verdict import Decision, Scores, Verdict
-from earmark.errors import CalibrationError, UnusableSpeechError, UsageError
+from earmark.errors import CalibrationError, UsageError
 from earmark.features.quality import pooled
 from earmark.features.speech import Speech, find_speech
-from earmark.methods import Embedding, Method, build_method
-from earmark.methods.embedding import stack, unit
+from earmark.files import private_file
+from earmark.methods import Method, build_method
 from earmark.packing import pack, unpack
 
 DEFAULT_FAR = 0.001
+# Every calibration supports this rate, so it serves until the calibration is chosen.
+ANY_FAR = 0.5
 # Raised by any change to speech detection or features that would move stored templates.
 _FRONT_END_VERSION = 1
 
@@ -79,13 +92,13 @@ class System:
 
     def probe(self, speech: Speech) -> Side:
         """No gates apply here: it fails only where there is too little to make a template of."""
-        _require_speech(speech)
+        require_speech(speech)
         return Side(self.method.probe(speech.audio), speech.quality)
 
     def reference(self, speeches: Sequence[Speech]) -> Side:
         """No gates apply here either. `enrol` is the guarded form."""
         for speech in speeches:
-            _require_speech(speech)
+            require_speech(speech)
         template = self.method.reference([speech.audio for speech in speeches])
         return Side(template, pooled([speech.quality for speech in speeches]))
 
@@ -98,36 +111,39 @@ class System:
 
     def enrol(self, speeches: Sequence[Speech], existing: Side | None = None) -> Side:
         """A reference that passed the gates, added to `existing`; or `UnusableSpeechError`."""
-        for speech in speeches:
-            _require_quality(speech.origin, speech.quality, 0.2)
-        added = self.reference(speeches)
-        reference = self.merge([existing, added]) if existing else added
-        origins = ", ".join(speech.origin for speech in speeches)
-        _require_quality(origins, reference.quality, ENROLMENT_SPEECH_S)
-        return reference
+        require_enrolment(speeches, adding=existing is not None)
+        probe = cache(self.probe)
+
+        def reference(parts: Sequence[Speech]) -> Side:
+            return (
+                self.merge(list(map(probe, parts)))
+                if self.method.symmetric
+                else self.reference(parts)
+            )
+
+        if self.calibration and existing:
+            for speech in scorable(speeches):
+                llr = self.decide([existing], probe(speech))[0].llr
+                require_same_person(llr, speech, None)
+        elif self.calibration and len(speeches) > 1:
+            first, *others = scorable(speeches)
+            so_far = reference([first])
+            for speech in others:
+                require_same_person(self.decide([so_far], probe(speech))[0].llr, speech, first)
+                so_far = self.merge([so_far, reference([speech])])
+        added = reference(speeches)
+        return self.merge([existing, added]) if existing else added
 
     def score(
-        self,
-        references: Sequence[Side],
-        probes: Sequence[Side],
-        trials: tuple[np.ndarray, np.ndarray] | None = None,
+        self, references: Sequence[Side], probes: Sequence[Side], trials: Trials | None = None
     ) -> Scores:
         """Every pair as (references, probes) matrices, or the `trials` given as two index arrays.
 
         A trial with a side that fails the gates keeps its score, and is a retry.
         """
-        raw = self.method.score([s.template for s in references], [s.template for s in probes])
-        rows, columns = trials or np.ogrid[: len(references), : len(probes)]
-        score = raw[rows, columns]
         if self.calibration is None:
-            return Scores(score)
-        passed = [
-            np.array([find_fault(s.quality) is None for s in x]) for x in (references, probes)
-        ]
-        usable = passed[0][rows] & passed[1][columns]
-        accepted = usable & (score > self.calibration.threshold(self.far))
-        rejected = usable & ~accepted & (score < self.calibration.reject_below)
-        return Scores(score, np.polyval(self.calibration.llr_line, score), accepted, rejected)
+            return score_trials(Scorer(self.method), references, probes, trials)
+        return judge_trials(self.calibration, self.far, references, probes, trials)
 
     def screen(self, speech: Speech) -> Decision | None:
         """The retry for speech that fails a probe's gates. None where it can be scored."""
@@ -138,27 +154,17 @@ class System:
 
     def decide(self, references: Sequence[Side], probe: Side) -> list[Decision]:
         """One decision for each reference, on a probe that `screen` let through."""
-        self.require_calibration()
-        scores = self.score(references, [probe])
-        assert (
-            scores.llr is not None and scores.accepted is not None and scores.rejected is not None
-        )
-        decisions = []
-        for row in range(len(references)):
-            outcome: tuple[Verdict, str, str | None]
-            if scores.accepted[row, 0]:
-                outcome = (Verdict.ACCEPT, "match", None)
-            elif scores.rejected[row, 0]:
-                outcome = (Verdict.REJECT, "mismatch", None)
-            else:
-                outcome = (
-                    Verdict.RETRY,
-                    "inconclusive",
-                    "Speak again, for longer and close to the microphone.",
-                )
-            figures = float(scores.score[row, 0]), float(scores.llr[row, 0])
-            decisions.append(Decision(*outcome, *figures, self.name, probe.quality.speech_s))
-        return decisions
+        scores, seconds = self.score(references, [probe]), probe.quality.speech_s
+        pairings = self.require_calibration().boundaries
+        return [
+            scores.decision(
+                (row, 0),
+                self.name,
+                seconds,
+                calibrated=side.quality.narrow + probe.quality.narrow in pairings,
+            )
+            for row, side in enumerate(references)
+        ]
 
     def verify(self, reference: Side, speech: Speech) -> Decision:
         self.require_calibration()
@@ -174,21 +180,28 @@ class System:
         return self.verify(self.reference([first]), second)
 
     def search_vectors(self, sides: Sequence[Side]) -> np.ndarray | None:
-        """(sides, dims) of float32 whose dot products rank a gallery; None if the method has none."""
-        if not isinstance(self.method, Embedding):
-            return None
-        return unit(stack([side.template for side in sides]))
+        """(sides, dims) of float32 whose dot products rank a gallery, if the method has them."""
+        scorer = self.calibration.cohort.scorer if self.calibration else Scorer(self.method)
+        return scorer.batch(sides) if scorer.has_vectors else None
 
-    def to_bytes(self) -> bytes:
-        """A saved system. It names its model file, and does not hold it."""
+    def to_bytes(self, method_settings: dict[str, Any] | None = None) -> bytes:
+        """A saved system. It names its model file, unless other settings are given for it."""
         settings, arrays = self.calibration.parts() if self.calibration else (None, {})
         header = {
             "name": self.name,
-            "method": self.method.settings(),
+            "method": method_settings or self.method.settings(),
             "fingerprint": self.fingerprint,
             "calibration": settings,
         }
         return pack("saved system", header, arrays)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a file for `load_system`. It is private, since its cohort holds templates."""
+        try:
+            with private_file(Path(path)) as file:
+                file.write(self.to_bytes())
+        except OSError as error:
+            raise UsageError(f"{path}: {error.strerror}") from None
 
     @classmethod
     def from_bytes(
@@ -209,15 +222,5 @@ class System:
             method = method or build_method({**header["method"], **moved})
             calibration = None
             if header["calibration"] is not None and header["fingerprint"] == fingerprint(method):
-                calibration = Calibration.from_parts(header["calibration"], arrays)
+                calibration = Calibration.from_parts(method, header["calibration"], arrays)
             return cls(str(header["name"]), method, calibration, far)
-
-
-def _require_speech(speech: Speech) -> None:
-    if not speech.quality.speech_s:
-        _require_quality(speech.origin, speech.quality, 0)
-
-
-def _require_quality(origin: str, quality, min_speech_s: float) -> None:
-    if fault := find_fault(quality, min_speech_s=min_speech_s):
-        raise UnusableSpeechError(f"{origin}: {fault.advice}", fault.reason)

@@ -46,3 +46,20 @@ class Scores:
     llr: np.ndarray | None = None
     accepted: np.ndarray | None = None
     rejected: np.ndarray | None = None
+
+    def decision(
+        self, trial: tuple[int, ...], method: str, speech_seconds: float, *, calibrated: bool
+    ) -> Decision:
+        assert self.llr is not None, "only calibrated scores hold decisions"
+        assert self.accepted is not None
+        assert self.rejected is not None
+        figures = float(self.score[trial]), float(self.llr[trial]), method, speech_seconds
+        if self.accepted[trial]:
+            return Decision(Verdict.ACCEPT, "match", None, *figures)
+        if self.rejected[trial]:
+            return Decision(Verdict.REJECT, "mismatch", None, *figures)
+        if not calibrated:
+            advice = "This method cannot judge that kind of line. Use another microphone or method."
+            return Decision(Verdict.RETRY, "uncalibrated_band", advice, *figures)
+        advice = "Speak again, for longer and close to the microphone."
+        return Decision(Verdict.RETRY, "inconclusive", advice, *figures)

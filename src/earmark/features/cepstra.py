@@ -23,7 +23,8 @@ def deltas(track: np.ndarray, *, reach: int = 2) -> np.ndarray:
         slope += lag * (
             track[np.minimum(positions + lag, last)] - track[np.maximum(positions - lag, 0)]
         )
-    return slope / (2 * sum(lag**2 for lag in range(1, reach + 1)))
+    slope /= 2 * sum(lag**2 for lag in range(1, reach + 1))
+    return slope
 
 
 def subtract_mean(track: np.ndarray) -> np.ndarray:

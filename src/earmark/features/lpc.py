@@ -37,7 +37,7 @@ def lpc(frames: np.ndarray, *, order: int) -> np.ndarray:
 
 
 def lpc_cepstra(predictor: np.ndarray) -> np.ndarray:
-    """(frames, order) -> c[1..order] of the all-pole filter: c[n] = a[n] + sum k/n c[k] a[n - k]."""
+    """(frames, order) -> the all-pole filter's cepstra: c[n] = a[n] + sum k/n c[k] a[n - k]."""
     cepstra = predictor.copy()
     for n in range(2, predictor.shape[1] + 1):
         terms = cepstra[:, : n - 1] * predictor[:, n - 2 :: -1]

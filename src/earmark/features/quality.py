@@ -7,8 +7,11 @@ import numpy as np
 
 BAND_HZ = 250
 _SPEECH_BANDS = slice(2, 12)
-_LIVE_WITHIN_DB = 42
-_LIVE_SWING_DB = 6
+_LIVE_WITHIN_DB = 36
+_LIVE_SWING_DB = 5.5
+_STEADYING_FRAMES = 4
+_NARROW_BELOW_HZ = 5200
+_CLEAN_DB = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +27,16 @@ class Quality:
     snr_db: float = 0.0
     clarity_db: float = 0.0
     clipping: float = 0.0
+
+    @property
+    def narrow(self) -> bool:
+        """Whether the speech came through the telephone band, however it was saved."""
+        return self.bandwidth_hz < _NARROW_BELOW_HZ
+
+    @property
+    def roughness(self) -> float:
+        """0 for clean speech, and about 1 where noise and reverberation are both strong."""
+        return (max(0, _CLEAN_DB - self.snr_db) + max(0, _CLEAN_DB - self.clarity_db)) / 40
 
     def values(self) -> list[float]:
         return [getattr(self, name) for name in self.__match_args__]
@@ -41,7 +54,10 @@ def bandwidth_hz(band_power: np.ndarray) -> float:
 
     Such a band is neither far below the rest, nor as steady as hiss added after a narrow line.
     """
-    ranked = np.sort(band_power, axis=0)
+    # Over single frames, hiss swings as much as faint speech does.
+    count = len(band_power) // _STEADYING_FRAMES
+    steadied = band_power[: count * _STEADYING_FRAMES].reshape(count, _STEADYING_FRAMES, -1)
+    ranked = np.sort(steadied.sum(axis=1), axis=0)
     quiet, loud = 10 * np.log10(ranked[[len(ranked) // 10, len(ranked) * 97 // 100]] + 1e-20)
     live = (loud > loud[_SPEECH_BANDS].mean() - _LIVE_WITHIN_DB) & (loud - quiet > _LIVE_SWING_DB)
     return float(BAND_HZ * (np.flatnonzero(live).max(initial=-1) + 1))

@@ -78,7 +78,7 @@ def random_line(
     return Line(
         room=random_room(rng, far=far) if rng.random() < room else None,
         colour_db=random_colour(rng, depth_db=rng.uniform(1, 6)),
-        noise=noises[rng.integers(len(noises))] if rng.random() < noise else None,
+        noise=noises[int(rng.integers(len(noises)))] if rng.random() < noise else None,
         snr_db=rng.uniform(*snr_db),
         band_hz=band,
         mu_law=narrow and rng.random() < 0.6,
@@ -130,7 +130,7 @@ def _hertz(size: int) -> np.ndarray:
 
 
 def _gain(curve_db: np.ndarray, size: int) -> np.ndarray:
-    return np.interp(_hertz(size), _KNOTS_HZ, 10 ** (curve_db / 20)).astype(np.float32)
+    return np.asarray(np.interp(_hertz(size), _KNOTS_HZ, 10 ** (curve_db / 20)), np.float32)
 
 
 def _band_pass(low_hz: float, high_hz: float, size: int) -> np.ndarray:
@@ -149,4 +149,5 @@ def _mu_law(samples: np.ndarray) -> np.ndarray:
     rounded: np.ndarray = np.copysign(
         np.expm1(steps * (np.log(256, dtype=np.float32) / 127)), samples
     )
-    return rounded * (peak / 255)
+    rounded *= peak / 255
+    return rounded

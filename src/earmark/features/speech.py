@@ -1,5 +1,6 @@
 """From a recording to its speech and its quality."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -8,13 +9,15 @@ import numpy as np
 from earmark.audio import RATE, Audio
 from earmark.features import activity, detector
 from earmark.features.fbank import mel_filters
-from earmark.features.quality import BAND_HZ, Quality, bandwidth_hz, clipped_share
+from earmark.features.quality import BAND_HZ, Quality, bandwidth_hz, clipped_share, pooled
 
 # Accuracy stops growing long before this, and memory would not.
 MAX_SPEECH_S = 600
 _LEVEL = 0.08
 _DETECTOR_REACH = 8
 _MIN_SPEECH_FRAMES = 5
+# Rain or a fire can tip the detector for a while, but never makes it sure.
+_MIN_MEAN_LOG_ODDS = 1.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +36,7 @@ def find_speech(audio: Audio, origin: str = "the recording") -> Speech:
     speechlike = activity.moving_mean(log_odds.clip(-4, 4), _DETECTOR_REACH) > 0
     # A bang or a bark must not set the level against which speech counts as loud.
     core = speechlike & activity.loud_frames(voice_power, among=speechlike)
-    if np.count_nonzero(core) < _MIN_SPEECH_FRAMES:
+    if np.count_nonzero(core) < _MIN_SPEECH_FRAMES or log_odds[core].mean() < _MIN_MEAN_LOG_ODDS:
         return Speech(audio.cut(0, 0), Quality(audio.seconds, 0.0), origin)
     kept = activity.with_margins(core)
     samples = activity.keep_frames(audio, _thinned(kept)).samples
@@ -48,6 +51,18 @@ def find_speech(audio: Audio, origin: str = "the recording") -> Speech:
     samples -= samples.mean()
     samples *= _LEVEL / (np.sqrt(samples @ samples / len(samples)) + 1e-20)
     return Speech(Audio(samples, RATE), quality, origin)
+
+
+def joined(speeches: Sequence[Speech]) -> Speech:
+    """Several recordings' speech, end to end."""
+    audio = Audio(np.concatenate([speech.audio.samples for speech in speeches]), RATE)
+    quality = pooled([speech.quality for speech in speeches])
+    return Speech(audio, quality, origin_of(speeches))
+
+
+def origin_of(speeches: Sequence[Speech]) -> str:
+    more = f" and {len(speeches) - 1} more" if len(speeches) > 1 else ""
+    return speeches[0].origin + more
 
 
 def analyse_bands(audio: Audio) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -5,11 +5,10 @@ from typing import Any
 
 from earmark.errors import UsageError
 from earmark.methods.base import Method, Template
-from earmark.methods.embedding import Embedding
+from earmark.methods.embedding import Embedding, open_embedding
 from earmark.methods.fusion import Fusion
 from earmark.methods.sphericity import Sphericity
 from earmark.methods.vq import VectorQuantisation
-from earmark.models.runtime import open_model
 
 __all__ = [
     "METHODS",
@@ -25,7 +24,7 @@ __all__ = [
 METHODS: dict[str, Callable[..., Method]] = {
     "vq": VectorQuantisation,
     "sphericity": Sphericity,
-    "embedding": lambda **settings: Embedding(open_model(**settings)),
+    "embedding": open_embedding,
     "fusion": lambda methods, weights: Fusion(tuple(map(build_method, methods)), tuple(weights)),
 }
 

@@ -6,11 +6,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from earmark.audio import RATE, Audio
+from earmark import examples
+from earmark.audio import RATE, Audio, load_audio
 from earmark.features.cepstra import subtract_mean
 from earmark.features.fbank import STEP_S, fbank
+from earmark.features.speech import find_speech
 from earmark.methods.base import Template, require_frames
-from earmark.models.runtime import Model
+from earmark.models.catalogue import Inputs
+from earmark.models.runtime import Model, open_model
 
 MAX_WINDOW_S = 12
 _MIN_FRAMES = 16
@@ -33,13 +36,7 @@ class Embedding:
         return self.merge([self.probe(recording) for recording in recordings])
 
     def probe(self, recording: Audio) -> Template:
-        inputs = self.model.inputs
-        features = fbank(
-            recording.resampled(RATE), bins=inputs.bins, window=inputs.window, scale=inputs.scale
-        )
-        require_frames(len(features), _MIN_FRAMES)
-        if inputs.subtract_mean:
-            features = subtract_mean(features)
+        features = model_features(recording, self.model.inputs)
         # Equal windows, each run alone: the models take no lengths, so padding would change them.
         windows = np.array_split(features, -(-len(features) // round(MAX_WINDOW_S / STEP_S)))
         embeddings = unit(np.array([self.model.embed(window) for window in windows]))
@@ -52,6 +49,29 @@ class Embedding:
     def score(self, references: Sequence[Template], probes: Sequence[Template]) -> np.ndarray:
         cosines: np.ndarray = unit(stack(references)) @ unit(stack(probes)).T
         return cosines
+
+
+def open_embedding(**settings: Any) -> Embedding:
+    return Embedding(open_model(**settings, examples=example_features))
+
+
+def model_features(recording: Audio, inputs: Inputs) -> np.ndarray:
+    audio = recording.resampled(RATE)
+    features = fbank(audio, bins=inputs.bins, window=inputs.window, scale=inputs.scale)
+    require_frames(len(features), _MIN_FRAMES)
+    return subtract_mean(features) if inputs.subtract_mean else features
+
+
+def example_features(inputs: Inputs) -> list[np.ndarray]:
+    """The example voices: as they are, by telephone, and in a noisy room."""
+    from earmark.features.simulate import Line, random_room, steady_noise  # SciPy loads slowly
+
+    rng = np.random.default_rng(0)
+    room = Line(room=random_room(rng), noise=steady_noise(rng), snr_db=15)
+    lines = (Line(), Line(band_hz=(300, 3400), mu_law=True), room)
+    clips = [clip for voice in examples.VOICES for clip in examples.probes(voice)]
+    speeches = [find_speech(load_audio(clip)).audio.cut(0, 3) for clip in clips]
+    return [model_features(line.carry(audio, rng), inputs) for line in lines for audio in speeches]
 
 
 def stack(templates: Sequence[Template]) -> np.ndarray:

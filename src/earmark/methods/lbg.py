@@ -18,6 +18,8 @@ def lbg(
     if len(vectors) <= size:
         return vectors.astype(np.float32), weights.astype(np.float32)
     cells = _Cells(vectors, weights)
+    # Slightly unequal, or a cell that lies square across the diagonal would never split.
+    shares = _SPLIT_SHARE * np.geomspace(1, 1.001, vectors.shape[1])
     # Each round drops the empty cells, and the next splits others in their place.
     for _ in range(2 * size.bit_length()):
         spread = cells.spread()
@@ -26,7 +28,7 @@ def lbg(
         worst = worst[distortion[worst] > 1e-12]
         if not len(worst):
             break
-        offset = _SPLIT_SHARE * np.sqrt(spread[worst])
+        offset = shares * np.sqrt(spread[worst])
         codebook = np.concatenate([cells.codebook, cells.codebook[worst] - offset])
         codebook[worst] += offset
         cells.settle(codebook)

@@ -70,7 +70,7 @@ class Sphericity:
             - (reference_share - probe_share) / dims * (y_log_det - x_log_det[:, None])
             - np.log(dims)
         )
-        return -mu.clip(min=0)
+        return -abs(mu)  # below zero by rounding, or from a damaged template
 
 
 def gaussian(mean: np.ndarray, covariance: np.ndarray, frames: float) -> Template:

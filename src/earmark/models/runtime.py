@@ -1,5 +1,6 @@
 """Open a model, and find out which weights it really holds."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -10,10 +11,13 @@ import numpy as np
 from earmark.errors import ModelError, UsageError
 from earmark.models.catalogue import CATALOGUE, Inputs
 from earmark.models.download import fetch, sha256
+from earmark.models.faster import FasterForm, faster_form_wanted
 from earmark.models.session import Session
 
 DATA = Path(__file__).parents[1] / "data"
 _SAME_OUTPUT_COSINE = 0.99
+
+Examples = Callable[[Inputs], Sequence[np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -34,8 +38,17 @@ class Model:
         return self.session.embed(features)
 
 
-def open_model(model: str | None = None, file: str | Path | None = None, **inputs: Any) -> Model:
-    """A catalogue `model`, from `file` if given; or any other `file`, with its `Inputs`."""
+def open_model(
+    model: str | None = None,
+    file: str | Path | None = None,
+    *,
+    examples: Examples | None = None,
+    **inputs: Any,
+) -> Model:
+    """A catalogue `model`, from `file` if given; or any other `file`, with its `Inputs`.
+
+    With `examples`, a model that is recognised by its output may run in a faster form.
+    """
     if model is not None and (model not in CATALOGUE or inputs):
         raise UsageError(f"model must be one of {', '.join(CATALOGUE)}, and takes no input options")
     if file is not None:
@@ -52,7 +65,7 @@ def open_model(model: str | None = None, file: str | Path | None = None, **input
     if model and not file and (hub := CATALOGUE[model].hub) and digest != hub.sha256:
         raise ModelError(f"{path}: damaged since its download; delete it to fetch it again")
     described = CATALOGUE[model].inputs if model else Inputs(**inputs)
-    session, weights_id = _load(path, digest, model, described.bins)
+    session, weights_id = _load(path, digest, model, examples if faster_form_wanted() else None)
     return Model(model, path if file else None, described, weights_id, session)
 
 
@@ -65,12 +78,25 @@ def fixed_input(bins: int) -> np.ndarray:
 
 
 @lru_cache(maxsize=8)
-def _load(path: Path, digest: str, model: str | None, bins: int) -> tuple[Session, str]:
-    session = Session(path)
-    if model and CATALOGUE[model].by_output:
-        output = session.embed(fixed_input(bins))
-        expected = np.loadtxt(DATA / f"{model}-output.txt")
-        alike = _SAME_OUTPUT_COSINE * np.linalg.norm(output) * np.linalg.norm(expected)
-        if output.shape == expected.shape and output @ expected >= alike:
-            return session, model
-    return session, digest
+def _load(
+    path: Path, digest: str, model: str | None, examples: Examples | None
+) -> tuple[Session, str]:
+    if model is None or not CATALOGUE[model].by_output:
+        return Session(path), digest
+    faster = FasterForm(digest)
+    if examples and (quick := faster.session()):
+        return quick, model  # it was only derived after the file had been recognised
+    exact = Session(path)
+    if not _gives_known_output(exact, model):
+        return exact, digest
+    if not examples or faster.refused:
+        return exact, model
+    faster.derive(path, exact, examples(CATALOGUE[model].inputs))
+    return faster.session() or exact, model
+
+
+def _gives_known_output(session: Session, model: str) -> bool:
+    output = session.embed(fixed_input(CATALOGUE[model].inputs.bins))
+    expected = np.loadtxt(DATA / f"{model}-output.txt")
+    alike = _SAME_OUTPUT_COSINE * np.linalg.norm(output) * np.linalg.norm(expected)
+    return output.shape == expected.shape and bool(output @ expected >= alike)

@@ -1,0 +1,83 @@
+"""Error rates at the default verdicts, each set under a calibration that never heard its corpus.
+
+python -m benchmarks.verdicts CORPUS... --work FOLDER --data FOLDER
+"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.verdict_sets import cases
+from earmark.decision.fitting.fit import fit_calibration
+from earmark.evaluation.evaluate import score_trials
+from earmark.evaluation.summary import summarise
+from earmark.evaluation.workers import Workers
+from training.calibrations import add_options, bare_systems, materials
+
+# The folder of calibration material that holds each set's speakers.
+CORPUS_OF = {
+    "libri": "libri-dev-clean",
+    "room": "libri-dev-clean",
+    "phone": "libri-dev-clean",
+    "an4": "an4",
+}
+HEADINGS = (
+    "Set",
+    "Stress",
+    "EER",
+    "False accepts",
+    "Same gender",
+    "True accepts",
+    "Wrong rejects",
+    "Cllr",
+)
+
+
+def without_each_corpus(system, material):
+    def without(corpus):
+        others = material.where(lambda take: take.corpus != corpus)
+        return replace(system, calibration=fit_calibration(system.method, others))
+
+    return {corpus: without(corpus) for corpus in set(CORPUS_OF.values())}
+
+
+def row(trials):
+    summary = summarise(trials)
+
+    def percent(name, digits, flip=False):
+        values = np.array([getattr(summary, name), *summary.intervals[name]])
+        value, *ends = 100 * (1 - values if flip else values)
+        return f"{value:.{digits}f} ({min(ends):.{digits}f}-{max(ends):.{digits}f})"
+
+    return [
+        percent("eer", 2),
+        percent("far", 3),
+        percent("far_same_gender", 3),
+        percent("frr", 1, flip=True),
+        f"{100 * trials.rejected[trials.targets].mean():.1f}",
+        f"{summary.cllr:.2f}",
+    ]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_options(parser)
+    parser.add_argument("--data", type=Path, required=True, help="holds the evaluation sets")
+    parser.add_argument("--jobs", type=int)
+    parser.add_argument("--cache", type=Path, help="keeps the templates of the evaluation sets")
+    options = parser.parse_args()
+    systems = bare_systems(options)
+    for system, material in zip(systems, materials(systems, options), strict=True):
+        held_out = without_each_corpus(system, material)
+        print(f"\n### `{system.name}`\n\n| {' | '.join(HEADINGS)} |\n{'|---' * len(HEADINGS)}|")
+        for name, stress, experiment, made in cases(
+            system, options.data, options.cache, Workers(options.jobs)
+        ):
+            figures = row(score_trials(held_out[CORPUS_OF[name]], experiment, made))
+            print(f"| `{name}` | {stress} | {' | '.join(figures)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

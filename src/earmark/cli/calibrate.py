@@ -1,0 +1,79 @@
+"""`earmark calibrate`."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from earmark.cli import options
+from earmark.cli.metrics import print_summaries
+from earmark.cli.output import print_json, say
+from earmark.cli.progress import note_some, require_writable, workers_with_bar
+from earmark.errors import UsageError
+
+app = typer.Typer()
+
+
+Source = Annotated[
+    Path, typer.Argument(metavar="LIST_OR_FOLDER", help="A list, or a folder of speakers.")
+]
+Output = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="The saved system. By default, METHOD-calibrated.system."),
+]
+Norm = Annotated[
+    Literal["none", "z", "t", "s", "as"] | None,
+    typer.Option(
+        help="Of scores. By default, none for embeddings and adaptive S-norm for the rest."
+    ),
+]
+
+
+@app.command()
+def calibrate(
+    source: Source,
+    output: Output = None,
+    store: options.Store = None,
+    method: options.Method = None,
+    model_file: options.ModelFile = None,
+    far: options.Far = options.DEFAULT_FAR,
+    normalisation: Norm = None,
+    channel: options.Channel = None,
+    jobs: options.Jobs = None,
+    as_json: options.Json = False,
+) -> None:
+    """Fit thresholds to your own recordings. With a store named, apply them to it."""
+    from earmark.evaluation import calibrate as fitting
+    from earmark.evaluation.readers import read_corpus
+    from earmark.evaluation.summary import summarise
+    from earmark.presets import load_system
+    from earmark.system import ANY_FAR
+    from earmark.verifier import Verifier
+
+    corpus = read_corpus(source, channel=channel)
+    system = load_system(method, model_file=model_file, far=ANY_FAR)
+    output = output or Path(f"{Path(system.name).name}-calibrated.system")
+    require_writable(output)
+    if output.exists() and output.suffix != ".system":
+        raise UsageError(f"{output}: exists, and only a .system file is ever overwritten")
+    note_some("Skipped, as no speaker's recordings", corpus.skipped)
+    with workers_with_bar(jobs, None) as workers:
+        result = fitting.calibrate(
+            system, corpus, far=far, normalisation=normalisation, workers=workers
+        )
+    note_some("Recordings with no template", result.failures)
+    result.system.save(output)
+    if store:
+        with Verifier(store) as voices:
+            voices.install(result.system)
+
+    summary, lowest_far = summarise(result.held_out), result.system.require_calibration().lowest_far
+    if as_json:
+        outcome = {"output": os.fspath(output), "applied": bool(store), "lowest_far": lowest_far}
+        print_json(summary.to_dict() | outcome)
+        return
+    say("On speakers held out of the fit:")
+    print_summaries([summary])
+    use = "It now applies to the store." if store else f"Use it with --method {output}."
+    say("", f"Saved as {output}, for false-accept rates down to {lowest_far:g}. {use}")

@@ -1,0 +1,57 @@
+"""What recordings must be, to go into a voiceprint."""
+
+from collections.abc import Sequence
+
+from earmark.decision.gates import (
+    ENROLMENT_SPEECH_S,
+    PART_SPEECH_S,
+    PROBE_SPEECH_S,
+    find_fault,
+)
+from earmark.errors import UnusableSpeechError, UsageError
+from earmark.features.quality import pooled
+from earmark.features.speech import Speech, joined, origin_of
+
+# Recordings that arrive together are presumed to be of one person, until the evidence is against
+# it. One that is added to a voiceprint could let a stranger in, so the evidence must be for it.
+_LEAST_LLR_TOGETHER, _LEAST_LLR_ADDED = -2.0, 0.0
+
+
+def require_speech(speech: Speech) -> None:
+    if not speech.quality.speech_s:
+        _require_quality([speech], 0)
+
+
+def require_enrolment(speeches: Sequence[Speech], *, adding: bool) -> None:
+    """An addition must be long enough to be checked against the voiceprint."""
+    if not speeches:
+        raise UsageError("an enrolment needs at least one recording")
+    for speech in speeches if len(speeches) > 1 else ():
+        _require_quality([speech], PART_SPEECH_S)
+    _require_quality(speeches, PROBE_SPEECH_S if adding else ENROLMENT_SPEECH_S)
+
+
+def scorable(speeches: Sequence[Speech]) -> list[Speech]:
+    """The recordings, longest first, with those too short to be judged alone joined into one."""
+    parts = [speech for speech in speeches if speech.quality.speech_s >= PROBE_SPEECH_S]
+    scraps = [speech for speech in speeches if speech.quality.speech_s < PROBE_SPEECH_S]
+    if scraps and (not parts or sum(scrap.quality.speech_s for scrap in scraps) >= PROBE_SPEECH_S):
+        parts.append(joined(scraps))
+    return sorted(parts, key=lambda speech: -speech.quality.speech_s)
+
+
+def require_same_person(llr: float | None, speech: Speech, other: Speech | None) -> None:
+    """`llr` is of `speech` against the `other` recording's speaker, or else the voiceprint."""
+    if llr is None or not llr > (_LEAST_LLR_TOGETHER if other else _LEAST_LLR_ADDED):
+        whom = f"in {other.origin}" if other else "who is enrolled"
+        raise UnusableSpeechError(
+            f"{speech.origin}: this does not sound like the person {whom}; nothing was enrolled",
+            "different_speakers",
+        )
+
+
+def _require_quality(speeches: Sequence[Speech], min_speech_s: float) -> None:
+    qualities = [speech.quality for speech in speeches]
+    quality = pooled(qualities) if len(qualities) > 1 else qualities[0]
+    if fault := find_fault(quality, min_speech_s=min_speech_s):
+        raise UnusableSpeechError(f"{origin_of(speeches)}: {fault.advice}", fault.reason)

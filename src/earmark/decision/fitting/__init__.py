@@ -1,0 +1,1 @@
+"""Fitting a calibration to labelled material. Nothing here is needed to verify."""

@@ -1,0 +1,77 @@
+"""Scores measured against those of a cohort of other speakers."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from earmark.decision.scorer import Scorer
+from earmark.decision.side import Side
+
+Normalisation = Literal["none", "z", "t", "s", "as"]
+NORMALISATIONS = ("none", "z", "t", "s", "as")
+
+_ADAPTIVE_SHARE = 0.075
+_FEWEST_SCORES = 20
+_SIDES_PER_BLOCK = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """Impostors for both sides. It spans all conditions, and the closest share a side's own."""
+
+    scorer: Scorer
+    normalisation: Normalisation
+    references: list[Side]
+    probes: list[Side]
+
+    def statistics(
+        self, batch: np.ndarray, *, as_reference: bool, ignore: np.ndarray | None = None
+    ) -> np.ndarray:
+        """(sides, mean and deviation) of the sides' scores against the cohort.
+
+        `ignore` masks (sides, members) that are no impostors, for sides drawn from the same data.
+        """
+        members = self._members[as_reference]
+        statistics = np.empty((len(batch), 2))
+        for start in range(0, len(batch), _SIDES_PER_BLOCK):
+            block = slice(start, start + _SIDES_PER_BLOCK)
+            if as_reference:
+                scores = self.scorer.matrix(batch[block], members)
+            else:
+                scores = self.scorer.matrix(members, batch[block]).T
+            if ignore is not None:
+                scores[ignore[block]] = -np.inf
+            statistics[block] = self._moments(scores)
+        return statistics
+
+    def _moments(self, scores: np.ndarray) -> np.ndarray:
+        if self.normalisation not in ("z", "t", "s"):
+            top = min(
+                scores.shape[1], max(_FEWEST_SCORES, round(_ADAPTIVE_SHARE * scores.shape[1]))
+            )
+            scores = np.partition(scores, -top, axis=1)[:, -top:]
+        counted = np.isfinite(scores)
+        mean, deviation = scores.mean(axis=1, where=counted), scores.std(axis=1, where=counted)
+        return np.column_stack([mean, deviation + 1e-6])
+
+    @cached_property
+    def _members(self) -> dict[bool, np.ndarray]:
+        """A reference meets the cohort's probes, and a probe its references."""
+        return {True: self.scorer.batch(self.probes), False: self.scorer.batch(self.references)}
+
+
+def normalise(
+    raw: np.ndarray, reference: np.ndarray, probe: np.ndarray, normalisation: Normalisation
+) -> np.ndarray:
+    """Each side is (trials, mean and deviation).
+
+    Z-norm is a threshold for each speaker, T-norm one for each probe, and S-norm their mean.
+    Adaptive S-norm counts only the closest of the cohort.
+    """
+    if normalisation == "none":
+        return raw
+    z: np.ndarray = (raw - reference[:, 0]) / reference[:, 1]
+    t: np.ndarray = (raw - probe[:, 0]) / probe[:, 1]
+    return z if normalisation == "z" else t if normalisation == "t" else (z + t) / 2

@@ -1,0 +1,127 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from earmark import Audio, EarmarkError, System, examples, listen, load_audio, load_system
+from earmark.decision.gates import find_fault
+from earmark.decision.normalisation import normalise
+from earmark.errors import UnusableSpeechError
+from earmark.features.quality import Quality
+from earmark.features.simulate import Line
+from earmark.packing import pack, unpack
+
+
+@pytest.fixture(scope="module")
+def system():
+    return load_system("builtin")
+
+
+@pytest.fixture(scope="module")
+def speech():
+    return {voice: list(map(listen, examples.enrolment(voice))) for voice in examples.VOICES}
+
+
+@pytest.mark.parametrize(
+    ("quality", "reason", "advice"),
+    [
+        (Quality(3, 0), "no_speech", "at least 1 s"),
+        (Quality(3, 0.3, 8000, 30, 30), "too_short", "0.7 s more"),
+        (Quality(3, 3, 8000, 30, 30, 0.4), "clipped", "softly"),
+        (Quality(3, 3, 8000, 0, 30), "too_noisy", "quieter"),
+        (Quality(3, 3, 8000, 30, -3), "too_distant", "closer"),
+        (Quality(3, 3, 1500, 30, 30), "muffled", "microphone"),
+    ],
+)
+def test_each_gate_gives_its_advice(quality, reason, advice):
+    fault = find_fault(quality)
+    assert fault.reason == reason
+    assert advice in fault.advice
+
+
+def test_the_normalisations_by_hand():
+    raw, reference, probe = np.array([5.0]), np.array([[1.0, 2.0]]), np.array([[2.0, 0.5]])
+    scores = [normalise(raw, reference, probe, kind)[0] for kind in ("none", "z", "t", "s")]
+    assert scores == [5, 2, 6, 4]
+
+
+@pytest.mark.parametrize("name", ["builtin", "vq", "sphericity"])
+def test_a_shipped_system_ranks_the_true_voice_first_and_accepts_no_other(name, speech):
+    system = load_system(name)
+    references = [system.enrol(speech[voice]) for voice in examples.VOICES]
+    for index, voice in enumerate(examples.VOICES):
+        decisions = system.decide(references, system.probe(listen(examples.probes(voice)[0])))
+        assert np.argmax([decision.llr for decision in decisions]) == index
+        assert not any(decisions[:index] + decisions[index + 1 :])
+
+
+def test_the_telephone_lets_no_other_voice_in(system):
+    line, rng = Line(band_hz=(300, 3400), mu_law=True), np.random.default_rng(0)
+    references, probes = (
+        [
+            system.probe(listen(line.carry(load_audio(clips(voice)[0]), rng)))
+            for voice in examples.VOICES
+        ]
+        for clips in (examples.enrolment, examples.probes)
+    )
+    accepted = system.score(references, probes).accepted
+    assert accepted.diagonal().any()
+    assert not accepted[~np.eye(3, dtype=bool)].any()
+
+
+def test_adding_later_equals_enrolling_at_once(system, speech):
+    first, second = speech["john"]
+    at_once, later = system.enrol([first, second]), system.enrol([second], system.enrol([first]))
+    np.testing.assert_allclose(
+        later.template["embedding"], at_once.template["embedding"], atol=1e-6
+    )
+    assert later.quality.speech_s == pytest.approx(at_once.quality.speech_s)
+
+
+def test_two_people_make_no_voiceprint(system, speech):
+    with pytest.raises(UnusableSpeechError) as refusal:
+        system.enrol(speech["john"] + speech["cori"])
+    assert refusal.value.reason == "different_speakers"
+
+
+def test_a_stranger_cannot_be_added_in_scraps(system, speech):
+    john, audio = system.enrol(speech["john"]), speech["cori"][0].audio
+    scraps = [listen(audio.cut(start, start + 0.8)) for start in range(6)]
+    for added, reason in ((scraps, "different_speakers"), (scraps[:1], "too_short")):
+        with pytest.raises(UnusableSpeechError) as refusal:
+            system.enrol(added, john)
+        assert refusal.value.reason == reason
+
+
+def test_an_enrolment_names_its_silent_recording(system, speech):
+    with pytest.raises(UnusableSpeechError, match=r"silence\.opus: No speech"):
+        system.enrol([*speech["john"], listen(examples.SILENCE)])
+
+
+def test_speech_past_ten_minutes_is_thinned(speech):
+    heard = listen(Audio(np.resize(speech["john"][0].audio.samples, 700 * 16_000), 16_000))
+    assert heard.quality.speech_s > 660
+    assert heard.audio.seconds == pytest.approx(600, abs=10)
+
+
+def test_a_saved_system_decides_alike_and_is_private(system, speech, tmp_path):
+    system.save(tmp_path / "mine.system")
+    pair = speech["john"]
+    assert load_system(tmp_path / "mine.system").compare(*pair) == system.compare(*pair)
+    assert (tmp_path / "mine.system").stat().st_mode & 0o077 == 0
+
+
+@given(st.data())
+def test_a_saved_system_with_a_damaged_part_is_refused_or_lets_no_stranger_in(system, speech, data):
+    with unpack("saved system", system.to_bytes()) as (header, arrays):
+        name = data.draw(st.sampled_from(sorted(arrays)))
+        part = arrays.pop(name)
+        for damaged in data.draw(
+            st.sampled_from([(), (part[:1],), (part[..., :-1],), (part[None],)])
+        ):
+            arrays[name] = damaged
+    try:
+        loaded = System.from_bytes(pack("saved system", header, arrays))
+    except EarmarkError:
+        return
+    assert not loaded.compare(speech["john"][0], speech["cori"][0])

@@ -1,0 +1,62 @@
+"""Calibration material from folders of speakers, cached per corpus and system."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from earmark.audio import RATE, Audio
+from earmark.decision.fitting.material import Material, Take
+from earmark.decision.side import Side
+from earmark.evaluation.calibrate.conditions import SESSION_S, Session, session_material
+from earmark.packing import pack, unpack
+from earmark.system import System
+from training.corpus import Speaker, as_float, load_speakers
+
+_MAX_SPEAKERS = 160
+_MAX_SESSIONS = 2
+_MIN_SESSION_S = 6
+
+
+def corpus_material(systems: Sequence[System], folder: Path, work: Path) -> list[Material]:
+    """Folders of the same name count as one corpus, and share its simulated lines."""
+    stem = "-".join(folder.resolve().parts[-2:])
+    files = [work / f"{stem}-{system.fingerprint}.material" for system in systems]
+    missing = [
+        (system, file) for system, file in zip(systems, files, strict=True) if not file.exists()
+    ]
+    if missing:
+        sessions = _sessions(load_speakers([folder], work))
+        made = [session_material([system for system, _ in missing], each) for each in sessions]
+        for (_, file), parts in zip(missing, zip(*made, strict=True), strict=True):
+            file.write_bytes(_packed(Material.joined(parts)))
+    return [_unpacked(file.read_bytes()) for file in files]
+
+
+def _sessions(speakers: Sequence[Speaker]) -> Iterator[Session]:
+    for speaker in sorted(speakers, key=lambda each: -each.seconds)[:_MAX_SPEAKERS]:
+        for index, samples in enumerate(sorted(speaker.sessions, key=len)[-_MAX_SESSIONS:]):
+            if len(samples) >= _MIN_SESSION_S * RATE:
+                audio = Audio(as_float(samples[: round(SESSION_S * RATE)]), RATE)
+                yield Session(speaker.corpus, speaker.name, str(index), audio)
+
+
+def _packed(material: Material) -> bytes:
+    labels, arrays = {}, {}
+    for role, takes in vars(material).items():
+        labels[role] = [list(vars(take).values())[1:] for take in takes]
+        for index, take in enumerate(takes):
+            arrays[f"{role}{index}"] = np.frombuffer(take.side.to_bytes(), np.uint8)
+    return pack("material", labels, arrays)
+
+
+def _unpacked(packed: bytes) -> Material:
+    with unpack("material", packed) as (labels, arrays):
+        references, probes = (
+            [
+                Take(Side.from_bytes(arrays[f"{role}{index}"].tobytes()), *label)
+                for index, label in enumerate(labels[role])
+            ]
+            for role in ("references", "probes")
+        )
+        return Material(references, probes)
