@@ -12,6 +12,7 @@ from benchmarks import speed
 from benchmarks.gallery import measure_gallery
 from benchmarks.score_files import measure as measure_score_files
 from benchmarks.serving import measure_serving
+from earmark import listen
 
 
 def serving(bench):
@@ -77,6 +78,7 @@ def main():
         sorted(options.data.glob("an4/*/*.flac")),
         options.data / "formats" / "original.wav",
     )
+    files = [path for path in files if listen(path).quality.speech_s]
     with tempfile.TemporaryDirectory() as scratch:
         bench = speed.Bench(options.peers, options.model_file, files, clip, Path(scratch))
         print("| Work | Target | Measured | Met |\n|---|---|---|---|")

@@ -11,6 +11,8 @@ import numpy as np
 
 from benchmarks.verdict_sets import cases
 from earmark.decision.fitting.fit import fit_calibration
+from earmark.decision.fitting.material import alike
+from earmark.evaluation.calibrate.conditions import CONDITIONS
 from earmark.evaluation.evaluate import score_trials
 from earmark.evaluation.summary import summarise
 from earmark.evaluation.workers import Workers
@@ -35,12 +37,12 @@ HEADINGS = (
 )
 
 
-def without_each_corpus(system, material):
+def without_each_corpus(system, material, corpora):
     def without(corpus):
         others = material.where(lambda take: take.corpus != corpus)
         return replace(system, calibration=fit_calibration(system.method, others))
 
-    return {corpus: without(corpus) for corpus in set(CORPUS_OF.values())}
+    return {corpus: without(corpus) for corpus in corpora}
 
 
 def row(trials):
@@ -61,22 +63,51 @@ def row(trials):
     ]
 
 
+def print_other_corpora(system, material):
+    """The material's own trials within one condition: 11 s or more against 2 to 5 s."""
+    corpora = sorted({take.corpus for take in material.probes} - set(CORPUS_OF.values()))
+    print(f"\n| Corpus left out | {' | '.join(CONDITIONS)} |\n{'|---' * (1 + len(CONDITIONS))}|")
+    for corpus, judge in without_each_corpus(system, material, corpora).items():
+        rates = []
+        for condition in CONDITIONS:
+            references, probes = (
+                [
+                    take
+                    for take in takes
+                    if (take.corpus, take.condition) == (corpus, condition)
+                    and least_s < take.side.quality.speech_s < most_s
+                ]
+                for takes, least_s, most_s in (
+                    (material.references, 11, 99),
+                    (material.probes, 2, 5),
+                )
+            )
+            scores = judge.score([take.side for take in references], [take.side for take in probes])
+            rates.append(
+                scores.accepted[~alike(references, probes, lambda take: take.voice)].mean()
+            )
+        print(f"| `{corpus}` | {' | '.join(f'{100 * rate:.2f}' for rate in rates)} |", flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     add_options(parser)
     parser.add_argument("--data", type=Path, required=True, help="holds the evaluation sets")
+    parser.add_argument("--other-corpora", action="store_true", help="leave those out in turn too")
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--cache", type=Path, help="keeps the templates of the evaluation sets")
     options = parser.parse_args()
     systems = bare_systems(options)
     for system, material in zip(systems, materials(systems, options), strict=True):
-        held_out = without_each_corpus(system, material)
+        held_out = without_each_corpus(system, material, set(CORPUS_OF.values()))
         print(f"\n### `{system.name}`\n\n| {' | '.join(HEADINGS)} |\n{'|---' * len(HEADINGS)}|")
         for name, stress, experiment, made in cases(
             system, options.data, options.cache, Workers(options.jobs)
         ):
             figures = row(score_trials(held_out[CORPUS_OF[name]], experiment, made))
             print(f"| `{name}` | {stress} | {' | '.join(figures)} |", flush=True)
+        if options.other_corpora:
+            print_other_corpora(system, material)
 
 
 if __name__ == "__main__":

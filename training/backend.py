@@ -17,8 +17,8 @@ _CROP_S = 3.2
 # With less speech the crops of one voice would overlap, and understate how much it varies.
 _MIN_SPEAKER_S = 9
 _PRINCIPAL_COMPONENTS = 500
-_NETWORK_DIMENSIONS, _MIXTURE_DIMENSIONS = 128, 128
-_MIXTURE_SHARE = 0.35
+_NETWORK_DIMENSIONS, _MIXTURE_DIMENSIONS = 160, 96
+_MIXTURE_SHARE = 0.3
 
 
 class BuiltinModel(nn.Module):
@@ -63,7 +63,7 @@ def projection(vectors: Tensor, labels: np.ndarray, dimensions: int) -> nn.Linea
     voices, members = np.unique(labels, return_inverse=True)
     centres = np.array([reduced[members == voice].mean(axis=0) for voice in range(len(voices))])
     within = np.cov((reduced - centres[members]).T)
-    within += 0.02 * np.trace(within) / count * np.eye(count)
+    within += 0.05 * np.trace(within) / count * np.eye(count)
     ratios, axes = eigh(np.cov(centres.T), within)
     # The strongest directions, such as gender, would otherwise drown the rest in a cosine.
     weights = basis @ torch.from_numpy(axes * (1 + ratios) ** -0.25).float()[:, -dimensions:]

@@ -23,7 +23,6 @@ def fit_network(crops: Crops, work: Path, *, steps: int, seed: int) -> SpeakerNe
     """Train to `steps`, from the checkpoint in `work` if there is one. Gives averaged weights."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.manual_seed(seed)
-    torch.set_flush_denormal(True)
     network = SpeakerNetwork().to(device, memory_format=torch.channels_last)
     loss = MarginLoss(crops.classes).to(device)
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.99), use_buffers=True)

@@ -19,9 +19,8 @@ class Supervector(nn.Module):
     This is the adaptation of Reynolds, Quatieri and Dunn (2000), over cepstra and their deltas.
     """
 
-    def __init__(self, components: int = 64, keep_mean=False) -> None:
+    def __init__(self, components: int = 64) -> None:
         super().__init__()
-        self.keep_mean = keep_mean
         angles = torch.outer(torch.arange(BINS) + 0.5, torch.arange(_CEPSTRA)) * math.pi / BINS
         self.register_buffer("cosines", angles.cos())
         self.register_buffer("means", torch.zeros(components, 2 * _CEPSTRA))
@@ -30,8 +29,7 @@ class Supervector(nn.Module):
 
     def frames(self, fbank: Tensor) -> Tensor:
         cepstra = levelled(fbank) @ self.cosines
-        if not self.keep_mean:
-            cepstra = cepstra - cepstra.mean(dim=1, keepdim=True)
+        cepstra = cepstra - cepstra.mean(dim=1, keepdim=True)
         deltas = (
             2 * (cepstra[:, 4::2] - cepstra[:, :-4:2]) + cepstra[:, 3:-1:2] - cepstra[:, 1:-3:2]
         )

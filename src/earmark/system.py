@@ -14,7 +14,7 @@ import numpy as np
 from earmark.audio import MAX_SECONDS, Source, describe, load_audio
 from earmark.decision.calibration import Calibration
 from earmark.decision.enrolment import (
-    require_enrolment,
+    enrollable,
     require_same_person,
     require_speech,
     scorable,
@@ -111,7 +111,7 @@ class System:
 
     def enrol(self, speeches: Sequence[Speech], existing: Side | None = None) -> Side:
         """A reference that passed the gates, added to `existing`; or `UnusableSpeechError`."""
-        require_enrolment(speeches, adding=existing is not None)
+        speeches = enrollable(speeches, adding=existing is not None)
         probe = cache(self.probe)
 
         def reference(parts: Sequence[Speech]) -> Side:

@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,6 +13,7 @@ from earmark.errors import UnusableSpeechError
 from earmark.features.quality import Quality
 from earmark.features.simulate import Line
 from earmark.packing import pack, unpack
+from tests.tiny_model import tiny_model
 
 
 @pytest.fixture(scope="module")
@@ -125,3 +129,29 @@ def test_a_saved_system_with_a_damaged_part_is_refused_or_lets_no_stranger_in(sy
     except EarmarkError:
         return
     assert not loaded.compare(speech["john"][0], speech["cori"][0])
+
+
+def test_the_papers_methods_do_not_judge_a_telephone(speech):
+    call = Line(band_hz=(300, 3400)).carry(speech["john"][0].audio, np.random.default_rng(0))
+    decision = load_system("vq").compare(listen(call), listen(call))
+    assert (decision.verdict, decision.reason) == ("retry", "uncalibrated_band")
+
+
+def test_the_manuals_descriptions_load(tmp_path, speech):
+    (tmp_path / "model.onnx").write_bytes(tiny_model())
+    manual = (Path(__file__).parents[2] / "docs" / "methods.md").read_text()
+    embedding, fusion = re.findall("```toml\n(.*?)```", manual, re.S)
+    for description in (embedding, fusion):
+        (tmp_path / "mine.toml").write_text(description)
+        system = load_system(tmp_path / "mine.toml")
+        john, cori = (system.enrol(speech[voice][:1]) for voice in ("john", "cori"))
+        true, false = system.score([john, cori], [system.probe(speech["john"][1])]).score
+        assert true > false
+
+
+def test_a_false_start_is_left_out_of_an_enrolment(system, speech):
+    false_start = listen(Audio(np.zeros(8000), 16_000))
+    reference = system.enrol([false_start, *speech["john"]])
+    assert reference.quality == system.enrol(speech["john"]).quality
+    with pytest.raises(UnusableSpeechError, match="No speech"):
+        system.enrol([false_start, false_start])

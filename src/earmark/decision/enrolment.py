@@ -7,6 +7,7 @@ from earmark.decision.gates import (
     PART_SPEECH_S,
     PROBE_SPEECH_S,
     find_fault,
+    is_false_start,
 )
 from earmark.errors import UnusableSpeechError, UsageError
 from earmark.features.quality import pooled
@@ -22,13 +23,15 @@ def require_speech(speech: Speech) -> None:
         _require_quality([speech], 0)
 
 
-def require_enrolment(speeches: Sequence[Speech], *, adding: bool) -> None:
-    """An addition must be long enough to be checked against the voiceprint."""
+def enrollable(speeches: Sequence[Speech], *, adding: bool) -> Sequence[Speech]:
+    """The recordings that count. An addition must be long enough to be checked."""
     if not speeches:
         raise UsageError("an enrolment needs at least one recording")
+    speeches = [each for each in speeches if not is_false_start(each.quality)] or speeches[:1]
     for speech in speeches if len(speeches) > 1 else ():
         _require_quality([speech], PART_SPEECH_S)
     _require_quality(speeches, PROBE_SPEECH_S if adding else ENROLMENT_SPEECH_S)
+    return speeches
 
 
 def scorable(speeches: Sequence[Speech]) -> list[Speech]:

@@ -13,8 +13,9 @@ PART_SPEECH_S = 0.2  # of one recording among an enrolment's: a single word will
 
 _MIN_SNR_DB = 3.0
 _MIN_CLARITY_DB = 1.0
-_MIN_BANDWIDTH_HZ = 2500
+_MIN_BANDWIDTH_HZ = 2000
 _MAX_CLIPPING = 0.15
+_FALSE_START_S = 2.0
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,11 @@ def find_fault(quality: Quality, *, min_speech_s: float = PROBE_SPEECH_S) -> Fau
     if quality.bandwidth_hz < _MIN_BANDWIDTH_HZ:
         return Fault("muffled", "The sound is muffled. Uncover the microphone, or use another.")
     return None
+
+
+def is_false_start(quality: Quality) -> bool:
+    """A brief recording in which nothing was heard. An enrolment goes on without it."""
+    return not quality.speech_s and quality.duration_s < _FALSE_START_S
 
 
 def enrolment_fault(qualities: Sequence[Quality]) -> Fault | None:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from earmark.audio import load_audio
+from earmark.decision.gates import is_false_start
 from earmark.decision.side import Side
 from earmark.errors import AudioError, UnusableSpeechError
 from earmark.evaluation.cache import Cache
@@ -21,6 +22,7 @@ from earmark.models.download import sha256
 from earmark.packing import pack, unpack
 from earmark.system import System
 
+FALSE_START = "too_short"
 _KIND = "cache entry"
 
 
@@ -120,8 +122,8 @@ def _make(system: System, request: Request, heard: Sequence[Speech | Cause]) -> 
     failures = {at: each for at, each in enumerate(heard) if isinstance(each, Cause)}
     speeches = {at: each for at, each in enumerate(heard) if isinstance(each, Speech)}
     for at in [at for at, speech in speeches.items() if not speech.quality.speech_s]:
-        del speeches[at]
-        failures[at] = Cause("no_speech", "no speech was heard")
+        brief = is_false_start(speeches.pop(at).quality)
+        failures[at] = Cause(FALSE_START if brief else "no_speech", "no speech was heard")
     if not speeches:
         return Extract(None, (), failures)
     usable = list(speeches.values())

@@ -12,7 +12,7 @@ from earmark.decision.gates import enrolment_fault
 from earmark.decision.side import Side
 from earmark.evaluation.cache import Cache
 from earmark.evaluation.corpus import Recording
-from earmark.evaluation.extraction import Extract, Request, extract
+from earmark.evaluation.extraction import FALSE_START, Extract, Request, extract
 from earmark.evaluation.grouping import linked_groups
 from earmark.evaluation.workers import Workers
 from earmark.system import System
@@ -97,7 +97,8 @@ def _assemble(
         sides = [part.side for part in parts if part.side]
         qualities = [quality for part in parts for quality in part.qualities]
         merged.append(system.merge(sides) if sides else None)
-        enrolled.append(not any(part.failures for part in parts) and not enrolment_fault(qualities))
+        reasons = {cause.reason for part in parts for cause in part.failures.values()}
+        enrolled.append(bool(sides) and reasons <= {FALSE_START} and not enrolment_fault(qualities))
     failures = {
         request.recordings[at]: Failure(str(request.recordings[at]), *cause)
         for requests in (*references, probes)

@@ -11,7 +11,9 @@ from earmark.decision.fitting.cells import Cell
 from earmark.decision.fitting.regression import fit_logistic, fit_quantile
 from earmark.decision.traits import BREVITY_TERMS, COHORT_TERMS, ROUGHNESS_TERMS, TERMS
 
-_IMPOSTOR_LEVEL = 0.998
+_TAIL_SHARE = 0.002
+# A plane through fewer pairs of voices than this learns who they are, and not how impostors score.
+_FEWEST_TAIL_PAIRS = 60
 # Far under the promised 2%: most material is of one session, and real claims come another day.
 _WRONG_REJECTS = 0.005
 _FITTED_TRIALS = 400_000
@@ -25,7 +27,9 @@ def fit_boundaries(
     *,
     normalised: bool,
     strictness: float,
+    voice_pairs: int,
 ) -> Boundaries:
+    level = 1 - np.clip(_FEWEST_TAIL_PAIRS / voice_pairs, _TAIL_SHARE, 0.2)
     false_score, false_terms, false_weights = _sample(cells, False, rng)
     true_score, true_terms, true_weights = _sample(cells, True, rng)
     limits = np.quantile(false_terms, [0.001, 0.999], axis=1).astype(np.float32)
@@ -34,9 +38,7 @@ def fit_boundaries(
     false_terms, true_terms = (each.clip(*limits[..., None]) for each in (false_terms, true_terms))
     # Impostors' brief probes score lower on the whole, but higher where they repeat the enrolment's
     # words. So brevity earns no discount.
-    impostor = _plane(
-        false_terms, false_score, false_weights, _IMPOSTOR_LEVEL, without=BREVITY_TERMS
-    )
+    impostor = _plane(false_terms, false_score, false_weights, level, without=BREVITY_TERMS)
     # Nor does a roughness that both sides share, nor any where scores are normalised: a noisy
     # recording can be taken for a narrow one, and the discount would then let everyone in.
     barred = list(ROUGHNESS_TERMS[: 1 + normalised])
@@ -50,7 +52,9 @@ def fit_boundaries(
     weights = np.concatenate([false_weights, true_weights])
     llr = fit_logistic(np.vstack([terms, terms * margin]), targets, weights).reshape(2, -1)
     boundaries = Boundaries(impostor, np.zeros(len(rates)), reject, llr, limits)
-    return replace(boundaries, margins=_margins(cells, boundaries, rates, strictness))
+    # A rate that rests on a handful of pairs of voices is uncertain, so it is aimed lower.
+    aimed = rates / (1 + 6 / (rates * voice_pairs))
+    return replace(boundaries, margins=_margins(cells, boundaries, aimed, strictness))
 
 
 def _plane(

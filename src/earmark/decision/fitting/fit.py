@@ -1,6 +1,8 @@
 """Fit a whole calibration."""
 
+from collections import Counter
 from collections.abc import Sequence
+from math import comb
 from typing import NamedTuple
 
 import numpy as np
@@ -75,6 +77,7 @@ def fit_calibration(
                 rng,
                 normalised=cohort.normalisation != "none",
                 strictness=recipe.strictness,
+                voice_pairs=_voice_pairs(material),
             )
     if not boundaries:
         raise CalibrationError("a calibration needs at least 6 s of speech from each speaker")
@@ -85,6 +88,11 @@ def _compensating(scorer: Scorer, material: Material) -> Scorer:
     sides = [take.side for take in material.probes]
     voices = numbered(take.voice for take in material.probes)
     return Scorer(scorer.method, fit_shifts(scorer.batch(sides), sides, voices))
+
+
+def _voice_pairs(material: Material) -> int:
+    corpora = Counter(corpus for corpus, _ in {take.voice for take in material.probes})
+    return max(1, sum(comb(voices, 2) for voices in corpora.values()))
 
 
 def _lowest_far(cells: Sequence[Cell]) -> float:
