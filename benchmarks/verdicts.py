@@ -64,29 +64,20 @@ def row(trials):
 
 
 def print_other_corpora(system, material):
-    """The material's own trials within one condition: 11 s or more against 2 to 5 s."""
     corpora = sorted({take.corpus for take in material.probes} - set(CORPUS_OF.values()))
     print(f"\n| Corpus left out | {' | '.join(CONDITIONS)} |\n{'|---' * (1 + len(CONDITIONS))}|")
     for corpus, judge in without_each_corpus(system, material, corpora).items():
-        rates = []
-        for condition in CONDITIONS:
-            references, probes = (
-                [
-                    take
-                    for take in takes
-                    if (take.corpus, take.condition) == (corpus, condition)
-                    and least_s < take.side.quality.speech_s < most_s
-                ]
-                for takes, least_s, most_s in (
-                    (material.references, 11, 99),
-                    (material.probes, 2, 5),
-                )
-            )
-            scores = judge.score([take.side for take in references], [take.side for take in probes])
-            rates.append(
-                scores.accepted[~alike(references, probes, lambda take: take.voice)].mean()
-            )
+        rates = [false_accepts(judge, material, corpus, condition) for condition in CONDITIONS]
         print(f"| `{corpus}` | {' | '.join(f'{100 * rate:.2f}' for rate in rates)} |", flush=True)
+
+
+def false_accepts(system, material, corpus, condition):
+    """Among the material's own trials: references over 11 s against probes of 2 to 5 s."""
+    heard = material.where(lambda take: (take.corpus, take.condition) == (corpus, condition))
+    references = [take for take in heard.references if take.side.quality.speech_s > 11]
+    probes = [take for take in heard.probes if 2 < take.side.quality.speech_s < 5]
+    scores = system.score([take.side for take in references], [take.side for take in probes])
+    return scores.accepted[~alike(references, probes, lambda take: take.voice)].mean()
 
 
 def main():
