@@ -4,19 +4,17 @@ python -m benchmarks.verdicts CORPUS... --work FOLDER --data FOLDER
 """
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.verdict_sets import cases
-from earmark.decision.fitting.fit import fit_calibration
 from earmark.decision.fitting.material import alike
 from earmark.evaluation.calibrate.conditions import CONDITIONS
 from earmark.evaluation.evaluate import score_trials
 from earmark.evaluation.summary import summarise
 from earmark.evaluation.workers import Workers
-from training.calibrations import add_options, bare_systems, materials
+from training.calibrations import add_options, bare_systems, calibrated, materials
 
 # The folder of calibration material that holds each set's speakers.
 CORPUS_OF = {
@@ -40,7 +38,7 @@ HEADINGS = (
 def without_each_corpus(system, material, corpora):
     def without(corpus):
         others = material.where(lambda take: take.corpus != corpus)
-        return replace(system, calibration=fit_calibration(system.method, others))
+        return calibrated(system, others)
 
     return {corpus: without(corpus) for corpus in corpora}
 

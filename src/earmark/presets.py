@@ -76,7 +76,11 @@ def _preset(name: str, file: str | None, far: float) -> System:
 def _described(path: Path, file: str | None, far: float) -> System:
     settings = tomllib.loads(path.read_text("utf-8-sig"))
     name = str(settings.pop("name", path.stem))
-    for part in (settings, *settings.get("methods", ())):
-        if isinstance(part, dict) and part.get("kind") == "embedding" and (file or "file" in part):
+    parts = [part for part in (settings, *settings.get("methods", ())) if isinstance(part, dict)]
+    models = [part for part in parts if part.get("kind") == "embedding"]
+    if file and len(models) > 1:
+        raise UsageError("--model-file is one model's, and this describes several")
+    for part in models:
+        if file or "file" in part:
             part["file"] = file or str(path.parent / str(part["file"]))
     return System(name, build_method(settings), None, far)

@@ -25,11 +25,11 @@ from earmark.decision.scorer import Scorer
 from earmark.decision.side import Side
 from earmark.decision.verdict import Decision, Scores, Verdict
 from earmark.errors import CalibrationError, UsageError
-from earmark.features.quality import pooled
+from earmark.features.quality import Quality, pooled
 from earmark.features.speech import Speech, find_speech
 from earmark.files import private_file
 from earmark.methods import Method, build_method
-from earmark.packing import pack, unpack
+from earmark.packing import Arrays, Header, pack, unpack
 
 DEFAULT_FAR = 0.001
 # Every calibration supports this rate, so it serves until the calibration is chosen.
@@ -97,6 +97,8 @@ class System:
 
     def reference(self, speeches: Sequence[Speech]) -> Side:
         """No gates apply here either. `enrol` is the guarded form."""
+        if not speeches:
+            raise UsageError("a reference needs at least one recording")
         for speech in speeches:
             require_speech(speech)
         template = self.method.reference([speech.audio for speech in speeches])
@@ -121,18 +123,21 @@ class System:
                 else self.reference(parts)
             )
 
-        if self.calibration and existing:
+        if existing:
             for speech in scorable(speeches):
-                llr = self.decide([existing], probe(speech))[0].llr
-                require_same_person(llr, speech, None)
-        elif self.calibration and len(speeches) > 1:
+                require_same_person(self.decide([existing], probe(speech))[0], speech, None)
+        elif len(speeches) > 1 and self._judges(pooled([speech.quality for speech in speeches])):
             first, *others = scorable(speeches)
             so_far = reference([first])
             for speech in others:
-                require_same_person(self.decide([so_far], probe(speech))[0].llr, speech, first)
+                require_same_person(self.decide([so_far], probe(speech))[0], speech, first)
                 so_far = self.merge([so_far, reference([speech])])
         added = reference(speeches)
         return self.merge([existing, added]) if existing else added
+
+    def _judges(self, quality: Quality) -> bool:
+        """Whether a voiceprint in this band can get a verdict, from a probe in the same."""
+        return self.calibration is not None and 2 * quality.narrow in self.calibration.boundaries
 
     def score(
         self, references: Sequence[Side], probes: Sequence[Side], trials: Trials | None = None
@@ -141,6 +146,8 @@ class System:
 
         A trial with a side that fails the gates keeps its score, and is a retry.
         """
+        if not references or not probes:
+            raise UsageError("scoring needs at least one reference and one probe")
         if self.calibration is None:
             return score_trials(Scorer(self.method), references, probes, trials)
         return judge_trials(self.calibration, self.far, references, probes, trials)
@@ -193,7 +200,7 @@ class System:
             "fingerprint": self.fingerprint,
             "calibration": settings,
         }
-        return pack("saved system", header, arrays)
+        return pack("saved system", {**header, "sha256": _digest(header, arrays)}, arrays)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file for `load_system`. It is private, since its cohort holds templates."""
@@ -214,13 +221,28 @@ class System:
     ) -> "System":
         """The calibration is dropped if the method's weights are not those it was fitted to."""
         with unpack("saved system", packed) as (header, arrays):
-            moved = (
-                {"file": model_file}
-                if model_file and header["method"]["kind"] == "embedding"
-                else {}
-            )
-            method = method or build_method({**header["method"], **moved})
+            # One flipped bit in a threshold could let everyone in.
+            if header["sha256"] != _digest(header, arrays):
+                raise ValueError("damaged")
+            method = method or build_method(_with_model_file(header["method"], model_file))
             calibration = None
             if header["calibration"] is not None and header["fingerprint"] == fingerprint(method):
                 calibration = Calibration.from_parts(method, header["calibration"], arrays)
             return cls(str(header["name"]), method, calibration, far)
+
+
+def _with_model_file(settings: dict[str, Any], file: str | None) -> dict[str, Any]:
+    """A catalogue model whose file is not on this machine can come from the hub instead."""
+    if settings["kind"] != "embedding":
+        return settings
+    saved = settings.get("file")
+    gone = settings.get("model") and saved and not os.path.exists(saved)
+    return {**settings, "file": file or (None if gone else saved)}
+
+
+def _digest(header: Header, arrays: Arrays) -> str:
+    described = [header[name] for name in ("name", "method", "fingerprint", "calibration")]
+    digest = hashlib.sha256(json.dumps(described, sort_keys=True).encode())
+    for name, array in sorted(arrays.items()):
+        digest.update(f"{name}{array.dtype}{array.shape}".encode() + array.tobytes())
+    return digest.hexdigest()

@@ -12,7 +12,6 @@ from earmark.decision.normalisation import normalise
 from earmark.errors import UnusableSpeechError
 from earmark.features.quality import Quality
 from earmark.features.simulate import Line
-from earmark.packing import pack, unpack
 from tests.tiny_model import tiny_model
 
 
@@ -116,19 +115,27 @@ def test_a_saved_system_decides_alike_and_is_private(system, speech, tmp_path):
 
 
 @given(st.data())
-def test_a_saved_system_with_a_damaged_part_is_refused_or_lets_no_stranger_in(system, speech, data):
-    with unpack("saved system", system.to_bytes()) as (header, arrays):
-        name = data.draw(st.sampled_from(sorted(arrays)))
-        part = arrays.pop(name)
-        for damaged in data.draw(
-            st.sampled_from([(), (part[:1],), (part[..., :-1],), (part[None],)])
-        ):
-            arrays[name] = damaged
+def test_a_saved_system_with_a_flipped_bit_is_refused(system, data):
+    packed = bytearray(system.to_bytes())
+    at = data.draw(st.integers(0, 4000) | st.integers(0, len(packed) - 1))
+    packed[at] ^= 1 << data.draw(st.integers(0, 7))
     try:
-        loaded = System.from_bytes(pack("saved system", header, arrays))
+        loaded = System.from_bytes(bytes(packed))
     except EarmarkError:
         return
-    assert not loaded.compare(speech["john"][0], speech["cori"][0])
+    assert loaded.to_bytes() == system.to_bytes()  # the flip was in padding
+
+
+def test_nothing_is_added_to_a_voiceprint_unchecked(system, speech):
+    bare = System("bare", system.method)
+    with pytest.raises(EarmarkError, match="no calibration"):
+        bare.enrol(speech["cori"], bare.enrol(speech["john"]))
+    call = Line(band_hz=(300, 3400)).carry(
+        speech["cori"][0].audio.cut(0, 4), np.random.default_rng(0)
+    )
+    with pytest.raises(UnusableSpeechError) as refusal:
+        load_system("vq").enrol([*speech["john"], listen(call)])
+    assert refusal.value.reason == "uncalibrated_band"
 
 
 def test_the_papers_methods_do_not_judge_a_telephone(speech):

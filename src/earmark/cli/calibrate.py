@@ -32,6 +32,7 @@ Norm = Annotated[
 
 @app.command()
 def calibrate(
+    context: typer.Context,
     source: Source,
     output: Output = None,
     store: options.Store = None,
@@ -43,7 +44,7 @@ def calibrate(
     jobs: options.Jobs = None,
     as_json: options.Json = False,
 ) -> None:
-    """Fit thresholds to your own recordings. With a store named, apply them to it."""
+    """Fit thresholds to your own recordings. With --store, apply them to it."""
     from earmark.evaluation import calibrate as fitting
     from earmark.evaluation.readers import read_corpus
     from earmark.evaluation.summary import summarise
@@ -51,6 +52,8 @@ def calibrate(
     from earmark.system import ANY_FAR
     from earmark.verifier import Verifier
 
+    # A variable left in the environment must not change the thresholds of a store in use.
+    store = store if "--store" in context.meta else None
     corpus = read_corpus(source, channel=channel)
     system = load_system(method, model_file=model_file, far=ANY_FAR)
     output = output or Path(f"{Path(system.name).name}-calibrated.system")

@@ -13,9 +13,6 @@ from earmark.methods import Method
 from earmark.packing import Arrays, Header, prefixed, within
 
 _HIGHEST_FAR = 0.5
-# A few true speakers change more between days than any material shows. So the best-scoring share
-# of impostors is never rejected outright either, but asked to try again.
-_OPEN_SHARE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +33,8 @@ class Calibration:
         for narrow_sides, boundaries in self.boundaries.items():
             if (chosen := trials.narrow_sides == narrow_sides).any():
                 margin, llr[chosen], too_low[chosen] = boundaries.place(trials.where(chosen))
-                rates = np.log([far, _OPEN_SHARE])
-                needed, doubtful = np.interp(rates, log_rates(self.lowest_far), boundaries.margins)
+                needed = np.interp(np.log(far), log_rates(self.lowest_far), boundaries.margins)
                 accepted[chosen] = np.isfinite(margin) & (margin > needed)
-                too_low[chosen] &= margin < doubtful
         return llr, accepted, too_low & ~accepted
 
     def parts(self) -> tuple[Header, Arrays]:

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+UNCALIBRATED_BAND = "uncalibrated_band"
+
 
 class Verdict(StrEnum):
     ACCEPT = "accept"
@@ -60,6 +62,6 @@ class Scores:
             return Decision(Verdict.REJECT, "mismatch", None, *figures)
         if not calibrated:
             advice = "This method cannot judge that kind of line. Use another microphone or method."
-            return Decision(Verdict.RETRY, "uncalibrated_band", advice, *figures)
+            return Decision(Verdict.RETRY, UNCALIBRATED_BAND, advice, *figures)
         advice = "Speak again, for longer and close to the microphone."
         return Decision(Verdict.RETRY, "inconclusive", advice, *figures)

@@ -2,12 +2,11 @@
 
 import hashlib
 import json
-import os
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from earmark.errors import StoreError
+from earmark.files import private_file
 
 _DIGEST_BYTES = 32
 
@@ -31,9 +30,8 @@ class Cache:
         path = self._path(key)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+            with private_file(path, durable=False) as file:
                 file.write(hashlib.sha256(content).digest() + content)
-            os.replace(file.name, path)
         except OSError as error:
             raise StoreError(f"{self.folder}: cannot write the cache: {error.strerror}") from None
 

@@ -22,6 +22,8 @@ class Fusion:
     def __post_init__(self) -> None:
         if not self.methods or len(self.methods) != len(self.weights):
             raise UsageError("a fusion needs one weight for each of its methods")
+        if not all(0 < weight < np.inf for weight in self.weights):
+            raise UsageError("a fusion's weights must be positive")
 
     @property
     def symmetric(self) -> bool:

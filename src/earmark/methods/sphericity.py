@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from earmark.audio import RATE, Audio
+from earmark.audio.limits import check_rate
 from earmark.features import framing
 from earmark.features.cepstra import linear_cepstra, subtract_mean
 from earmark.methods.base import Template, require_frames
@@ -22,6 +23,9 @@ class Sphericity:
     zero_mean: bool = True
     rate: int = RATE
     symmetric: ClassVar[bool] = True
+
+    def __post_init__(self) -> None:
+        check_rate(self.rate)
 
     def settings(self) -> dict[str, Any]:
         return {"kind": "sphericity", **asdict(self)}

@@ -7,16 +7,18 @@ from typing import Any, ClassVar
 import numpy as np
 
 from earmark.audio import RATE, Audio
+from earmark.audio.limits import check_rate
 from earmark.errors import UsageError
 from earmark.features.cepstra import deltas
 from earmark.features.framing import frame, log_energy, map_blocks, pre_emphasise
-from earmark.features.lpc import autocorrelation, levinson_durbin, lpc_cepstra
+from earmark.features.lpc import lpc, lpc_cepstra
 from earmark.methods.base import Template, require_frames
 from earmark.methods.lbg import lbg, lifted_codewords, lifted_vectors
 
 FEATURE_SETS = ("cc+dcc", "cc", "dcc", "lpc+dlpc", "lpc", "dlpc")
 SCORINGS = ("sum", "mean", "string")
 _VECTORS_PER_TILE = 2048
+_LARGEST = {"codewords": 4096, "string_codewords": 4096, "delta_reach": 64, "order": 64}
 
 
 @dataclass(frozen=True)
@@ -42,10 +44,10 @@ class VectorQuantisation:
             raise UsageError(f"features must be one of {', '.join(FEATURE_SETS)}")
         if self.scoring not in SCORINGS:
             raise UsageError(f"scoring must be one of {', '.join(SCORINGS)}")
-        if not (1 <= self.order <= 64 and 1 <= self.delta_reach <= 64):
-            raise UsageError("order and delta_reach must be 1 to 64")
-        if not (1 <= self.codewords <= 4096 and 1 <= self.string_codewords <= 4096):
-            raise UsageError("a codebook must have 1 to 4096 codewords")
+        for name, most in _LARGEST.items():
+            if type(value := getattr(self, name)) is not int or not 1 <= value <= most:
+                raise UsageError(f"{name} must be a whole number from 1 to {most}")
+        check_rate(self.rate)
 
     def settings(self) -> dict[str, Any]:
         return {"kind": "vq", **asdict(self)}
@@ -59,9 +61,7 @@ class VectorQuantisation:
         frames = frame(emphasised, length_s=0.020, step_s=0.009)
         require_frames(len(frames), 1)
         window = np.hamming(frames.shape[1])
-        predictor = levinson_durbin(
-            map_blocks(lambda block: autocorrelation(block * window, order=self.order), frames)
-        )
+        predictor = map_blocks(lambda block: lpc(block * window, order=self.order), frames)
         static = lpc_cepstra(predictor) if "cc" in self.features else predictor
         tracks = [
             deltas(static, reach=self.delta_reach) if name.startswith("d") else static

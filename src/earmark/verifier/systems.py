@@ -59,6 +59,8 @@ class Systems:
 
     def _current(self, method: str, fingerprint: str) -> System:
         key, serial = (method, fingerprint), self._saved.serial(fingerprint)
+        if (serving := self._serving.get(key)) and serving[0] == serial:
+            return serving[1]  # without the lock, which a slow download of another may hold
         with self._loading:
             if key not in self._serving or self._serving[key][0] != serial:
                 system = self._assemble(method, fingerprint)

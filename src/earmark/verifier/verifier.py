@@ -89,6 +89,8 @@ class Verifier:
             old = self._voiceprints.get(name)
             existing = None if replace else old
             system = self._systems.for_speaker(existing.speaker) if existing else self.system
+            if old:  # a voiceprint is never changed into one that cannot be verified
+                system.require_calibration()
             reference = system.enrol(speeches, reference_of(existing) if existing else None)
             new = voiceprint_of(name, reference, system, terms, old.speaker if old else None)
             with self.store.database.write():
@@ -228,9 +230,7 @@ def _several(recordings: Source | Iterable[Source]) -> list[Source]:
     )
     if lone or not isinstance(recordings, Iterable):
         return [cast("Source", recordings)]
-    if not (sources := list(cast("Iterable[Source]", recordings))):
-        raise UsageError("an enrolment needs at least one recording")
-    return sources
+    return list(cast("Iterable[Source]", recordings))
 
 
 def _unknown(name: str) -> UnknownSpeakerError:

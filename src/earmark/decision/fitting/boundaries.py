@@ -15,7 +15,10 @@ _TAIL_SHARE = 0.002
 # A plane through fewer pairs of voices than this learns who they are, and not how impostors score.
 _FEWEST_TAIL_PAIRS = 60
 # Far under the promised 2%: most material is of one session, and real claims come another day.
-_WRONG_REJECTS = 0.005
+_WRONG_REJECTS = 0.001
+# A few true speakers change more between days than any material shows. So the best-scoring share
+# of impostors is not rejected outright either, but asked to try again.
+_OPEN_SHARE = 0.2
 _FITTED_TRIALS = 400_000
 _AMPLE_TRIALS = 5000
 
@@ -51,10 +54,14 @@ def fit_boundaries(
     targets = np.arange(len(margin)) >= len(false_score)
     weights = np.concatenate([false_weights, true_weights])
     llr = fit_logistic(np.vstack([terms, terms * margin]), targets, weights).reshape(2, -1)
-    boundaries = Boundaries(impostor, np.zeros(len(rates)), reject, llr, limits)
+    boundaries = Boundaries(impostor, np.zeros(len(rates)), reject, np.zeros(()), llr, limits)
     # A rate that rests on a handful of pairs of voices is uncertain, so it is aimed lower.
     aimed = rates / (1 + 6 / (rates * voice_pairs))
-    return replace(boundaries, margins=_margins(cells, boundaries, aimed, strictness))
+    asked = _margins_asked(cells, boundaries, np.append(aimed, _OPEN_SHARE))
+    margins = np.quantile(asked[:, :-1], strictness, axis=0)
+    return replace(
+        boundaries, margins=margins, doubtful=np.array(np.quantile(asked[:, -1], 1 - strictness))
+    )
 
 
 def _plane(
@@ -85,15 +92,11 @@ def _sample(
     return np.concatenate(scores), np.hstack(terms), joined / joined.sum()
 
 
-def _margins(
-    cells: Sequence[Cell], boundaries: Boundaries, rates: np.ndarray, strictness: float
-) -> np.ndarray:
-    """Each corpus, familiar or not, asks for a margin. `strictness` is the share that get it."""
+def _margins_asked(cells: Sequence[Cell], boundaries: Boundaries, rates: np.ndarray) -> np.ndarray:
+    """(cases, rates): the margins that each corpus needs, when familiar and when not."""
     groups = defaultdict(list)
     for cell in cells:
         groups[cell.corpus, cell.unfamiliar].append(boundaries.place(cell.trials)[0][~cell.target])
     margins = [np.concatenate(group) for group in groups.values()]
     ample = min(_AMPLE_TRIALS, max(map(len, margins)))
-    asked = [np.quantile(each, 1 - rates) for each in margins if len(each) >= ample]
-    chosen: np.ndarray = np.quantile(asked, strictness, axis=0)
-    return chosen
+    return np.array([np.quantile(each, 1 - rates) for each in margins if len(each) >= ample])

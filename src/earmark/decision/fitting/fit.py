@@ -27,13 +27,10 @@ class _Recipe(NamedTuple):
     normalisation: Normalisation
     cohort_size: int
     trials_per_cell: int
-    strictness: float
 
 
-# The strictest corpora are of people who all say the same words into one microphone. To hold
-# everyone to those would turn away far more true speakers.
-_FOR_EMBEDDINGS = _Recipe("none", 1500, 400_000, 0.7)
-_FOR_OTHERS = _Recipe("as", 400, 100_000, 0.8)
+_FOR_EMBEDDINGS = _Recipe("none", 1500, 400_000)
+_FOR_OTHERS = _Recipe("as", 400, 100_000)
 
 
 def fit_calibration(
@@ -41,10 +38,12 @@ def fit_calibration(
     material: Material,
     normalisation: Normalisation | None = None,
     *,
+    strictness: float = 1.0,
     lowest_far: float | None = None,
 ) -> Calibration:
     """By default, embeddings keep their cosine and the other methods get adaptive S-norm.
 
+    `strictness` is the share of the material's corpora on which the rate must hold.
     `lowest_far` overrides what the trials support, for a fit that is only there to be tested.
     """
     if (speakers := len({take.voice for take in material.probes})) < MIN_SPEAKERS:
@@ -76,7 +75,7 @@ def fit_calibration(
                 rates,
                 rng,
                 normalised=cohort.normalisation != "none",
-                strictness=recipe.strictness,
+                strictness=strictness,
                 voice_pairs=_voice_pairs(material),
             )
     if not boundaries:
