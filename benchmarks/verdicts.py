@@ -12,6 +12,7 @@ from benchmarks.verdict_sets import cases
 from earmark.decision.fitting.material import alike
 from earmark.evaluation.calibrate.conditions import CONDITIONS
 from earmark.evaluation.evaluate import score_trials
+from earmark.evaluation.metrics import eer, error_curve
 from earmark.evaluation.summary import summarise
 from earmark.evaluation.workers import Workers
 from training.calibrations import add_options, bare_systems, calibrated, materials
@@ -61,6 +62,16 @@ def row(trials):
     ]
 
 
+def eer_by_gender(trials):
+    genders = trials.sides.references.columns["gender"][trials.sides.reference]
+    within = trials.sides.agreement("gender") == 1
+    chosen = {gender: within & (genders == gender) for gender in "fm"}
+    curves = {
+        gender: error_curve(trials.scores[at], trials.targets[at]) for gender, at in chosen.items()
+    }
+    return ", ".join(f"{gender} {100 * eer(curve):.2f}" for gender, curve in curves.items())
+
+
 def print_other_corpora(system, material):
     corpora = sorted({take.corpus for take in material.probes} - set(CORPUS_OF.values()))
     print(f"\n| Corpus left out | {' | '.join(CONDITIONS)} |\n{'|---' * (1 + len(CONDITIONS))}|")
@@ -88,13 +99,16 @@ def main():
     options = parser.parse_args()
     systems = bare_systems(options)
     for system, material in zip(systems, materials(systems, options), strict=True):
+        by_gender = {}
         held_out = without_each_corpus(system, material, set(CORPUS_OF.values()))
         print(f"\n### `{system.name}`\n\n| {' | '.join(HEADINGS)} |\n{'|---' * len(HEADINGS)}|")
         for name, stress, experiment, made in cases(
             system, options.data, options.cache, Workers(options.jobs)
         ):
-            figures = row(score_trials(held_out[CORPUS_OF[name]], experiment, made))
-            print(f"| `{name}` | {stress} | {' | '.join(figures)} |", flush=True)
+            trials = score_trials(held_out[CORPUS_OF[name]], experiment, made)
+            print(f"| `{name}` | {stress} | {' | '.join(row(trials))} |", flush=True)
+            by_gender.setdefault(name, eer_by_gender(trials))
+        print(f"\nEER within each gender, as listed: {by_gender}")
         if options.other_corpora:
             print_other_corpora(system, material)
 

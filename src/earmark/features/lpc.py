@@ -6,7 +6,7 @@ import numpy as np
 def autocorrelation(frames: np.ndarray, *, order: int) -> np.ndarray:
     """(frames, length) -> (frames, order + 1), for lags 0 to `order`."""
     length = frames.shape[1]
-    wide = frames.astype(np.float64)
+    wide = frames.astype(np.float64, copy=False)
     lags = [np.vecdot(wide[:, lag:], wide[:, : length - lag]) for lag in range(order + 1)]
     return np.stack(lags, axis=1)
 

@@ -41,7 +41,7 @@ def lifted_vectors(vectors: np.ndarray) -> np.ndarray:
 
 
 def lifted_codewords(codebook: np.ndarray) -> np.ndarray:
-    return np.column_stack([-2 * codebook, np.vecdot(codebook, codebook)])
+    return np.concatenate([-2 * codebook, np.vecdot(codebook, codebook)[:, None]], axis=1)
 
 
 class _Cells:
@@ -52,6 +52,7 @@ class _Cells:
         self._weighted = self._lifted * weights[:, None]
         self._squares = self._weighted[:, :-1] * vectors
         self._energy = self._squares.sum()
+        self._positions = np.arange(len(vectors))
         self._assign(np.zeros(len(vectors), np.intp), 1)
 
     def settle(self, codebook: np.ndarray) -> None:
@@ -73,7 +74,7 @@ class _Cells:
 
     def _assign(self, nearest: np.ndarray, count: int) -> None:
         self._members = np.zeros((count, len(nearest)))
-        self._members[nearest, np.arange(len(nearest))] = 1
+        self._members[nearest, self._positions] = 1
         totals = self._totals(self._weighted)
         self._filled = totals[:, -1] > 0
         totals = totals[self._filled]
