@@ -1,11 +1,13 @@
 """Earmark beside its peers, and against the clock. Each function gives rows of the speed table."""
 
+import os
 import statistics
 import subprocess
 import sys
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from scipy.io import wavfile
@@ -56,33 +58,35 @@ def run(*commands):
             raise RuntimeError(f"{process.args[:4]} failed")
 
 
+def precisions(bench):
+    for precision in ("float32", "int8"):
+        with patch.dict(os.environ, EARMARK_PRECISION=precision):
+            load_system("campplus", model_file=bench.model_file)  # derives the int8 form, once
+            yield precision
+
+
 def embed_campplus(bench):
-    load_system("campplus", model_file=bench.model_file)  # derives the faster form, once
     options = ["--method", "campplus", "--model-file", bench.model_file, "--jobs", str(_CORES)]
-    ours = seconds(
-        run, [EARMARK, "embed", *bench.files, *options, "--output", bench.scratch / "e.npz"]
-    )
+    command = [EARMARK, "embed", *bench.files, *options, "--output", bench.scratch / "e.npz"]
     shares = [bench.files[core::_CORES] for core in range(_CORES)]
     theirs = seconds(run, *(bench.peer("sherpa_files", bench.model_file, *each) for each in shares))
-    figures = f"{theirs / ours:.2f}x ({ours:.1f} s against {theirs:.1f} s)"
-    yield (
-        "`earmark embed` with `campplus`, two cores",
-        "2x sherpa-onnx",
-        figures,
-        theirs / ours >= 2,
-    )
+    for precision in precisions(bench):
+        ours = seconds(run, command)
+        work = f"`earmark embed`, `campplus` in {precision}, two cores"
+        figures = f"{theirs / ours:.2f}x ({ours:.1f} s against {theirs:.1f} s)"
+        yield work, "2x sherpa-onnx", figures, theirs / ours >= 2
 
 
 def verify_campplus(bench):
-    with Verifier(
-        bench.scratch / "warm.db", method="campplus", model_file=bench.model_file
-    ) as voices:
-        voices.enroll("speaker", bench.clip)
-        ours = seconds(voices.verify, "speaker", bench.clip, repeats=31)
     theirs = min(bench.peer_seconds("sherpa_warm", bench.model_file, n, bench.clip) for n in "12")
-    figures = f"{theirs / ours:.2f}x ({ours * 1000:.0f} ms against {theirs * 1000:.0f} ms)"
-    target = "1.5x sherpa-onnx's embedding alone"
-    yield "One warm verification of 4 s, `campplus`", target, figures, theirs / ours >= 1.5
+    for precision in precisions(bench):
+        store = bench.scratch / f"{precision}.db"
+        with Verifier(store, method="campplus", model_file=bench.model_file) as voices:
+            voices.enroll("speaker", bench.clip)
+            ours = seconds(voices.verify, "speaker", bench.clip, repeats=31)
+        work = f"One warm verification of 4 s, `campplus` in {precision}"
+        figures = f"{theirs / ours:.2f}x ({ours * 1000:.0f} ms against {theirs * 1000:.0f} ms)"
+        yield work, "1.5x sherpa-onnx's embedding alone", figures, theirs / ours >= 1.5
 
 
 def files_to_templates(bench):

@@ -24,7 +24,6 @@ def _isolated(tmp_path_factory):
         patch.setenv("XDG_DATA_HOME", str(home / "data"))
         patch.setenv("HF_HOME", str(home / "hub"))
         patch.setenv("HF_HUB_OFFLINE", "1")
-        patch.setenv("EARMARK_PRECISION", "float32")  # deriving int8 is slow, and has its own tests
         yield
 
 

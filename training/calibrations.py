@@ -1,7 +1,6 @@
 """Rebuild the shipped calibrations: python -m training.calibrations CORPUS... --work FOLDER."""
 
 import argparse
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -28,8 +27,6 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def bare_systems(options: argparse.Namespace) -> list[System]:
-    os.environ.setdefault("EARMARK_PRECISION", "float32")  # the same on every machine
-
     def settings(name: str) -> dict[str, object]:
         return PRESETS[name] | ({"file": options.model_file} if name == "campplus" else {})
 

@@ -169,6 +169,9 @@ def test_bulk_enrolment_gives_what_enrol_gives_or_its_refusal(voices, system):
     shutil.copy(examples.SILENCE, voices.parent / "john/e2.opus")
     made = dict(enrol_corpus(system, read_corpus(voices), workers=ALONE))
     expected = system.enrol([listen(path) for path in examples.enrolment("cori")])
-    assert made["cori"].to_bytes() == expected.to_bytes()
+    # Workers hold BLAS to one thread, which rounds differently.
+    assert made["cori"].quality.values() == pytest.approx(expected.quality.values(), rel=1e-5)
+    for name, part in expected.template.items():
+        assert made["cori"].template[name] == pytest.approx(part, abs=1e-5)
     assert made["john"].reason == "no_speech"
     assert set(made) == set(examples.VOICES)

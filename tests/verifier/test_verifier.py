@@ -132,8 +132,8 @@ def test_a_system_of_ones_own_is_found_again_without_its_file(sqlite, tmp_path, 
     with Verifier(sqlite, method=path) as voices:
         voices.enroll("cori", sounds["cori"])
     path.unlink()
-    with Verifier(sqlite) as voices:
-        assert voices.enroll("cori", sounds["cori"]).method == "mine"
+    with Verifier(sqlite) as voices, pytest.raises(earmark.EarmarkError, match=r"^mine has no cal"):
+        voices.verify("cori", sounds["cori"])
 
 
 def test_an_uncalibrated_twin_of_a_preset_does_not_disturb_it(voices, sqlite, system, sounds):

@@ -57,10 +57,11 @@ class FasterForm:
 
 
 def faster_form_wanted() -> bool:
-    precision = os.environ.get("EARMARK_PRECISION") or "auto"
-    if precision not in ("auto", "float32"):
-        raise UsageError(f"EARMARK_PRECISION must be auto or float32, not {precision!r}")
-    return precision == "auto"
+    """Only on request, since it costs a little accuracy."""
+    precision = os.environ.get("EARMARK_PRECISION") or "float32"
+    if precision not in ("float32", "int8"):
+        raise UsageError(f"EARMARK_PRECISION must be float32 or int8, not {precision!r}")
+    return precision == "int8"
 
 
 def _quantises_well(

@@ -18,7 +18,7 @@ def _draw(takes: Sequence[Take], size: int, rng: np.random.Generator) -> list[Ta
     """Takes of ordinary length and of one shape, with every voice as likely as any other."""
 
     def shape(take: Take) -> tuple[tuple[int, ...], ...]:
-        return tuple(part.shape for part in take.side.template.values())
+        return tuple(part.shape for _, part in sorted(take.side.template.items()))
 
     ((usual, _),) = Counter(map(shape, takes)).most_common(1)
     fit = [take for take in takes if shape(take) == usual]
