@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from earmark.evaluation.corpus import Corpus, Recording, Role, Row, require_none
+from earmark.labels import equal_labels
 
 MAX_TRIALS = 200_000_000
 MAX_ENROLMENT_FILES = 8
@@ -137,13 +138,3 @@ def as_entry(name: str, rows: Sequence[Row]) -> Entry:
     first = rows[0]
     recordings = tuple(row.recording for row in rows)
     return Entry(name, first.speaker, recordings, first.session, first.columns)
-
-
-def equal_labels(first: Sequence[object], second: Sequence[object]) -> np.ndarray:
-    """A (first, second) mask of the pairs that are equal."""
-    codes: dict[object, int] = {}
-    rows, columns = (
-        np.array([codes.setdefault(label, len(codes)) for label in labels])
-        for labels in (first, second)
-    )
-    return np.equal.outer(rows, columns)  # type: ignore[no-any-return]

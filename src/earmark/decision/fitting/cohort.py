@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from earmark.decision.fitting.material import Material, Take, numbered
+from earmark.decision.fitting.material import Material, Take
+from earmark.labels import numbered
 
 _MEMBER_SPEECH_S = 3
 

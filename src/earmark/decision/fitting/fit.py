@@ -12,10 +12,11 @@ from earmark.decision.compensation import fit_shifts
 from earmark.decision.fitting.boundaries import fit_boundaries
 from earmark.decision.fitting.cells import Cell, scored_cells
 from earmark.decision.fitting.cohort import draw_cohort
-from earmark.decision.fitting.material import AS_RECORDED, Material, numbered
+from earmark.decision.fitting.material import AS_RECORDED, Material
 from earmark.decision.normalisation import Cohort, Normalisation
 from earmark.decision.scorer import Scorer
 from earmark.errors import CalibrationError
+from earmark.labels import numbered
 from earmark.methods import Method
 
 MIN_SPEAKERS = 6

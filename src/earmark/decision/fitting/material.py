@@ -1,11 +1,12 @@
 """Labelled sides, from which a calibration is fitted."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from earmark.decision.side import Side
+from earmark.labels import equal_labels
 
 AS_RECORDED = "as recorded"
 
@@ -42,16 +43,8 @@ class Material:
         return Material(list(filter(keep, self.references)), list(filter(keep, self.probes)))
 
 
-def numbered(labels: Iterable[Hashable]) -> np.ndarray:
-    """A number for each label, counted from 0, and equal where the labels are."""
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(label, len(numbers)) for label in labels], np.intp)
-
-
 def alike(
     references: Sequence[Take], probes: Sequence[Take], label: Callable[[Take], Hashable]
 ) -> np.ndarray:
     """A (references, probes) mask of the pairs with one label."""
-    numbers = numbered(map(label, (*references, *probes)))
-    mask: np.ndarray = numbers[: len(references), None] == numbers[len(references) :]
-    return mask
+    return equal_labels(list(map(label, references)), list(map(label, probes)))

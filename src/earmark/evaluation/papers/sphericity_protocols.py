@@ -8,8 +8,9 @@ from itertools import product
 import numpy as np
 
 from earmark.evaluation.corpus import Corpus, InputError, Recording, Row, require_none
-from earmark.evaluation.experiment import Trials, equal_labels, plan_experiment
+from earmark.evaluation.experiment import Trials, plan_experiment
 from earmark.evaluation.papers.design import ADAPTED, Cut, Design, Take, TrialSet, cut_takes
+from earmark.labels import equal_labels
 
 Slot = tuple[int, ...]
 

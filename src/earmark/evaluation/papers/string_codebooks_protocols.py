@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from earmark.evaluation.corpus import Corpus, InputError, Row
-from earmark.evaluation.experiment import Trials, equal_labels, plan_experiment
+from earmark.evaluation.experiment import Trials, plan_experiment
 from earmark.evaluation.papers.design import ADAPTED, Cut, Design, Take, TrialSet, cut_takes
+from earmark.labels import equal_labels
 
 SPEAKERS = 110
 # For each codebook: how many strings, of how many digits, and their published length in seconds.

@@ -1,0 +1,18 @@
+"""Labels of any kind, as arrays."""
+
+from collections.abc import Hashable, Iterable, Sequence
+
+import numpy as np
+
+
+def numbered(labels: Iterable[Hashable]) -> np.ndarray:
+    """A number for each label, counted from 0, and equal where the labels are."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(label, len(numbers)) for label in labels], np.intp)
+
+
+def equal_labels(first: Sequence[Hashable], second: Sequence[Hashable]) -> np.ndarray:
+    """A (first, second) mask of the pairs that are equal."""
+    numbers = numbered((*first, *second))
+    mask: np.ndarray = numbers[: len(first), None] == numbers[len(first) :]
+    return mask
