@@ -50,6 +50,12 @@ def test_each_form_decodes_whatever_its_name(encoded, speech, tmp_path):
     assert likeness(audio.samples, speech[0]) > 0.9
 
 
+@pytest.mark.parametrize("channels", [1, 2, 8])
+def test_16_bit_samples_keep_their_exact_values(encode, channels):
+    steps = np.random.default_rng(0).integers(-(2**15), 2**15, (channels, 5 * RATE)) / 2**15
+    np.testing.assert_array_equal(load_audio(encode(steps), channel=channels).samples, steps[-1])
+
+
 def test_every_file_in_formats_holds_the_original(data):
     original = load_audio(data / "formats" / "original.wav").samples
     paths = sorted((data / "formats").iterdir())

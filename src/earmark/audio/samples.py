@@ -6,7 +6,7 @@ from itertools import chain, groupby
 
 import av
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from earmark.audio.channels import block_energy, speaking_channel
 from earmark.audio.limits import check_channels, check_rate
@@ -63,14 +63,19 @@ class Audio:
 
 def resampled_blocks(frames: Iterable[av.AudioFrame], rate: int) -> Iterator[Samples]:
     """Resample to (channels, samples) blocks, large enough to keep Python out of the cost."""
-    for _, run in groupby(frames, lambda frame: (frame.rate, frame.format.name, frame.layout.name)):
+    for form, run in groupby(frames, lambda each: (each.rate, each.format.name, each.layout.name)):
+        if form[:2] == (rate, "s16"):  # setting up a resampler would cost far more than scaling
+            yield from (_channels(block, np.int16) * np.float32(2**-15) for block in _gathered(run))
+            continue
         # Packed, because PyAV miscounts the planes of a frame with eight channels.
         resampler = av.AudioResampler(format="flt", rate=rate, threads=1)
         for gathered in chain(_gathered(run), [None]):
-            for block in resampler.resample(gathered):
-                channels, plane = block.layout.nb_channels, memoryview(block.planes[0])
-                packed = np.frombuffer(plane, np.float32, block.samples * channels)
-                yield packed.reshape(-1, channels).T
+            yield from (_channels(block, np.float32) for block in resampler.resample(gathered))
+
+
+def _channels(packed: av.AudioFrame, dtype: DTypeLike) -> np.ndarray:
+    count, plane = packed.layout.nb_channels, memoryview(packed.planes[0])
+    return np.frombuffer(plane, dtype, packed.samples * count).reshape(-1, count).T
 
 
 def _gathered(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:

@@ -1,5 +1,7 @@
 """Where a recording is louder than its own background."""
 
+from functools import cache
+
 import numpy as np
 
 from earmark.audio import Audio
@@ -15,10 +17,14 @@ _MARGIN_FRAMES = 5  # keeps the weak sounds at the edges of words, and pauses wi
 def short_spectra(audio: Audio, filters: np.ndarray) -> np.ndarray:
     """(frames, filters) of power in 32 ms frames every 20 ms."""
     frames = frame(audio, length_s=FRAME_S, step_s=STEP_S)
-    window = np.hanning(frames.shape[1] + 1)[:-1].astype(
-        np.float32
-    )  # periodic, so DC stays in two bins
+    window = _window(frames.shape[1])
     return map_blocks(lambda block: power_spectrum(block, window) @ filters, frames)
+
+
+@cache
+def _window(length: int) -> np.ndarray:
+    """Periodic, so that a DC offset stays in two bins."""
+    return np.hanning(length + 1)[:-1].astype(np.float32)
 
 
 def voice_band(rate: int) -> np.ndarray:

@@ -29,11 +29,12 @@ def detect(mel_power: np.ndarray, weights: Arrays | None = None) -> np.ndarray:
     weights = weights or _shipped_weights()
     hidden = detector_input(mel_power)
     for layer, dilation in enumerate(DILATIONS):
-        before, now, after = weights[f"kernel{layer}"]
-        mixed = hidden @ now + weights[f"bias{layer}"]
-        mixed[dilation:] += hidden[:-dilation] @ before
-        mixed[:-dilation] += hidden[dilation:] @ after
-        hidden = np.maximum(mixed, 0, out=mixed) + (hidden if layer else 0)
+        before, mixed, after = hidden @ weights[f"kernel{layer}"]
+        mixed += weights[f"bias{layer}"]
+        mixed[dilation:] += before[:-dilation]
+        mixed[:-dilation] += after[dilation:]
+        np.maximum(mixed, 0, out=mixed)
+        hidden = mixed + hidden if layer else mixed
     outputs = (hidden @ weights["output"] + weights["output_bias"]) * (1, DB_PER_UNIT, DB_PER_UNIT)
     return np.repeat(outputs, POOLED_FRAMES, axis=0)[: len(mel_power)].T
 

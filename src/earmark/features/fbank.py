@@ -30,9 +30,11 @@ def fbank(
     filters = mel_filters(bins, fft_size(frames.shape[1]), audio.rate)
 
     def filtered(block: np.ndarray) -> np.ndarray:
-        centred = block - block.mean(axis=1, keepdims=True)
-        centred[:, 1:] -= _PRE_EMPHASIS * centred[:, :-1]
-        centred[:, 0] *= 1 - _PRE_EMPHASIS
+        centred = block - np.einsum("ij->i", block)[:, None] / block.shape[1]
+        # As one long row, which is quicker. Each frame's first sample follows itself.
+        firsts, row = centred[:, 0] * (1 - _PRE_EMPHASIS), centred.reshape(-1)
+        row[1:] -= _PRE_EMPHASIS * row[:-1]
+        centred[:, 0] = firsts
         energies: np.ndarray = power_spectrum(centred, taper) @ filters
         return energies
 

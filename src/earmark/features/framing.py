@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from earmark.audio import Audio
 
@@ -26,20 +25,22 @@ def pre_emphasise(audio: Audio, *, coefficient: float = 0.97) -> Audio:
 def frame(audio: Audio, *, length_s: float, step_s: float) -> np.ndarray:
     """A (frames, length) view of whole frames only."""
     length, step = round(length_s * audio.rate), round(step_s * audio.rate)
-    if len(audio.samples) < length:
-        return np.empty((0, length), np.float32)
-    return sliding_window_view(audio.samples, length)[::step]
+    count, size = max(0, (len(audio.samples) - length) // step + 1), audio.samples.itemsize
+    read_only = audio.samples.data.toreadonly()
+    return np.ndarray((count, length), np.float32, read_only, strides=(step * size, size))
 
 
 def map_blocks(function: Callable[[np.ndarray], np.ndarray], frames: np.ndarray) -> np.ndarray:
     """Apply a row-wise function a block of frames at a time."""
-    starts = range(0, max(len(frames), 1), _FRAMES_PER_BLOCK)
+    if len(frames) <= _FRAMES_PER_BLOCK:
+        return function(frames)
+    starts = range(0, len(frames), _FRAMES_PER_BLOCK)
     return np.concatenate([function(frames[at : at + _FRAMES_PER_BLOCK]) for at in starts])
 
 
 def log_energy(frames: np.ndarray) -> np.ndarray:
     """(frames, length) -> (frames,): the natural log of the mean square."""
-    energy: np.ndarray = np.log(np.einsum("ij,ij->i", frames, frames) / frames.shape[1] + 1e-12)
+    energy: np.ndarray = np.log(np.vecdot(frames, frames) / frames.shape[1] + 1e-12)
     return energy
 
 
@@ -49,13 +50,14 @@ def fft_size(length: int) -> int:
 
 def power_spectrum(frames: np.ndarray, window: np.ndarray) -> np.ndarray:
     """(frames, length) -> (frames, fft_size(length) / 2 + 1)."""
-    length = frames.shape[1]
-    padded = np.zeros((len(frames), fft_size(length)), np.float32)
-    np.multiply(frames, window, out=padded[:, :length])
-    # Unnormalised, NumPy passes an integer factor that selects its slower float64 loop.
-    power: np.ndarray = np.abs(np.fft.rfft(padded, norm="ortho"))
-    power *= power
-    power *= padded.shape[1]
+    length, size = frames.shape[1], fft_size(frames.shape[1])
+    padded = np.empty((len(frames), size), np.float32)
+    padded[:, length:] = 0
+    np.multiply(frames, window * size, out=padded[:, :length])
+    # Unnormalised, NumPy takes its slower float64 loop. The window's factor undoes the scaling.
+    parts = np.fft.rfft(padded, norm="forward").view(np.float32).ravel()
+    parts *= parts
+    power: np.ndarray = (parts[::2] + parts[1::2]).reshape(-1, size // 2 + 1)
     return power
 
 

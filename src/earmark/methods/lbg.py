@@ -19,9 +19,11 @@ def lbg(
         return vectors.astype(np.float32), weights.astype(np.float32)
     cells = _Cells(vectors, weights)
     # Slightly unequal, or a cell that lies square across the diagonal would never split.
-    shares = _SPLIT_SHARE * np.geomspace(1, 1.001, vectors.shape[1])
+    shares = _SPLIT_SHARE * 1.001 ** np.linspace(0, 1, vectors.shape[1])
     # Each round drops the empty cells, and the next splits others in their place.
     for _ in range(2 * size.bit_length()):
+        if len(cells.codebook) == size:
+            break
         spread = cells.spread()
         distortion = spread.sum(axis=1) * cells.weights
         worst = np.argsort(-distortion, kind="stable")[: size - len(spread)]
@@ -68,19 +70,16 @@ class _Cells:
 
     def spread(self) -> np.ndarray:
         """(cells, dims) of variance."""
-        mean_squares = self._totals(self._squares)[self._filled] / self.weights[:, None]
-        spread: np.ndarray = (mean_squares - self.codebook**2).clip(min=0)
+        mean_squares = self._members @ self._squares / self.weights[:, None]
+        spread: np.ndarray = np.maximum(mean_squares - self.codebook**2, 0)
         return spread
 
     def _assign(self, nearest: np.ndarray, count: int) -> None:
         self._members = np.zeros((count, len(nearest)))
         self._members[nearest, self._positions] = 1
-        totals = self._totals(self._weighted)
-        self._filled = totals[:, -1] > 0
-        totals = totals[self._filled]
+        totals = self._members @ self._weighted
+        if np.count_nonzero(totals[:, -1]) < count:
+            filled = totals[:, -1] > 0
+            totals, self._members = totals[filled], self._members[filled]
         self.weights = totals[:, -1]
         self.codebook = totals[:, :-1] / totals[:, -1:]
-
-    def _totals(self, values: np.ndarray) -> np.ndarray:
-        totals: np.ndarray = self._members @ values
-        return totals
