@@ -2,8 +2,13 @@ import numpy as np
 import pytest
 
 from earmark import System, Verifier, listen
+from earmark.decision.side import Side
+from earmark.errors import FormatError
+from earmark.features.quality import Quality
 from earmark.presets import OFFLINE_METHOD
 from earmark.verifier.index import Index
+from earmark.verifier.pages import references_of
+from tests.store.fixtures import voiceprint
 
 
 def test_it_names_the_speaker_or_nobody(voices, sounds):
@@ -60,6 +65,23 @@ def test_it_is_current_after_anothers_changes(location, sounds):
         assert [reader.identify(sounds[voice]).name for voice in ("cori", "john")] == [None, "ana"]
         writer.delete("ana")
         assert not reader.identify(sounds["john"]).candidates
+
+
+def test_a_page_of_voiceprints_reads_as_each_does(system, sounds):
+    sides = [system.probe(listen(sound)) for sound in sounds.values()]
+    page = [voiceprint(str(at), side.to_bytes()) for at, side in enumerate(sides)]
+    assert [side.to_bytes() for side in references_of(page)] == [each.data for each in page]
+    good = sides[0]
+    for damaged in (
+        page[0].data[:-1],
+        page[0].data.replace(b"voiceprint", b"voiceprinT"),
+        Side(
+            {name: part * np.nan for name, part in good.template.items()}, good.quality
+        ).to_bytes(),
+        Side(good.template, Quality(1.0, 0.0)).to_bytes(),
+    ):
+        with pytest.raises(FormatError, match="'bad'"):
+            references_of([*page, voiceprint("bad", damaged)])
 
 
 class PlainVectors:

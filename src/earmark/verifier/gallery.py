@@ -11,6 +11,7 @@ from earmark.store import Store
 from earmark.store.records import Speaker, Voiceprint
 from earmark.system import System
 from earmark.verifier.index import Index
+from earmark.verifier.pages import references_of
 from earmark.verifier.references import reference_of
 from earmark.verifier.results import Candidate, Identification
 from earmark.verifier.systems import Systems
@@ -104,7 +105,7 @@ class Gallery:
         if speaker.fingerprint not in self._indexes:
             self._indexes[speaker.fingerprint] = speaker, Index(self._systems.for_speaker(speaker))
         _, index = self._indexes[speaker.fingerprint]
-        index.add([each.serial for each in group], [reference_of(each) for each in group])
+        index.add([each.serial for each in group], references_of(group))
 
 
 def _share(system: System, size: int) -> float:
