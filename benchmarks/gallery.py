@@ -5,7 +5,6 @@ The enrolled are random embeddings, and the probe is 4 s of an example clip.
 
 import argparse
 import json
-import re
 import statistics
 import tempfile
 import time
@@ -16,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.memory import peak_bytes
 from earmark import Verifier, examples, listen, load_audio
 
 _CHUNK = 10_000
@@ -81,12 +81,11 @@ def time_identify(path, best, options):
         after_change_ms, found = _ms(ranked), ranked()[0] == "cori"
         other.delete("cori")
         last = ranked()
-    peak_kib = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]
     return {
         "identify_cold_s": cold_ms / 1000,
         "identify_ms": warm_ms,
         "identify_after_change_ms": after_change_ms,
-        "peak_gb": int(peak_kib) * 1024 / 1e9,
+        "peak_gb": peak_bytes() / 1e9,
         "exact": last == best,
         "current": found and "cori" not in last,
     }

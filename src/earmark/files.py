@@ -1,4 +1,4 @@
-"""Writing files that hold biometric data."""
+"""Paths, and writing files that hold biometric data."""
 
 import os
 import tempfile
@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+FilePath = str | os.PathLike[str]
 
 
 @contextmanager

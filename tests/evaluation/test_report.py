@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from earmark.errors import UsageError
-from earmark.evaluation.report import breakdown, check_report_path, write_report
+from earmark.cli import main
+from earmark.evaluation.report import breakdown, write_report
 from earmark.evaluation.summary import ScoredTrials, Sides, SideTable, summarise
 
 MARKUP = "=<script>$\\x$ 声</script>"
@@ -78,8 +78,10 @@ def test_the_other_forms(trials, tmp_path):
     assert float(first["eer_low"]) < float(first["eer"]) == eer
 
 
-@pytest.mark.parametrize("name", ["report.pdf", "absent/report.html", "scores.csv"])
-def test_a_bad_path_is_refused_beforehand(tmp_path, name):
+@pytest.mark.parametrize("name", ["report.pdf", "absent/r.html", "scores.csv", "link.csv", "r.csv"])
+def test_a_bad_path_is_refused_beforehand(tmp_path, monkeypatch, capsys, name):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "scores.csv").touch()
-    with pytest.raises(UsageError, match=name):
-        check_report_path(tmp_path / name, [tmp_path / "scores.csv"])
+    (tmp_path / "link.csv").hardlink_to("scores.csv")
+    assert main(["metrics", "scores.csv", "--report", "r.csv", "--report", name]) == 2
+    assert capsys.readouterr().err.startswith(f"earmark: {name}: ")

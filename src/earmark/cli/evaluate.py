@@ -75,7 +75,7 @@ def evaluate(
     from earmark.evaluation import evaluate as harness
     from earmark.evaluation.metrics import Costs
     from earmark.evaluation.readers import read_experiment
-    from earmark.evaluation.report import check_report_path, write_report
+    from earmark.evaluation.report import check_report_name, write_report
     from earmark.evaluation.score_files import write_scores
     from earmark.evaluation.summary import summarise
 
@@ -83,11 +83,11 @@ def evaluate(
     # Without one of its own, it takes the method named before the command or in the environment.
     names = list(dict.fromkeys(methods or [context.find_root().params["method"]]))
     for path in reports or ():
-        check_report_path(path)
+        check_report_name(path)
     experiment = read_experiment(source, audio=audio or (), enrolment=enrolment, channel=channel)
     systems = _load_systems(names, model_file, far)
     score_paths = _score_paths(scores, systems) if scores else []
-    _check_outputs([*score_paths, *(reports or ())], [Path(experiment.origin), enrolment])
+    require_writable(*score_paths, *(reports or ()), inputs=[Path(experiment.origin), enrolment])
     note_some("Skipped, as no speaker's recordings", experiment.skipped)
 
     with workers_with_bar(jobs, cluster) as workers:
@@ -140,12 +140,3 @@ def _score_paths(path: Path, systems: list["System"]) -> list[Path]:
     if len(systems) == 1:
         return [path]
     return [path.with_name(f"{path.stem}.{Path(s.name).name}{path.suffix}") for s in systems]
-
-
-def _check_outputs(outputs: list[Path], inputs: list[Path | None]) -> None:
-    taken = {path.resolve() for path in inputs if path}
-    for path in outputs:
-        require_writable(path)
-        if path.resolve() in taken:
-            raise UsageError(f"{path}: that would overwrite an input, or another output")
-        taken.add(path.resolve())

@@ -56,7 +56,19 @@ def note_some(heading: str, items: Sequence[object]) -> None:
             note(f"  and {len(items) - _LISTED:,} more, which --json lists")
 
 
-def require_writable(path: Path) -> None:
-    """Find out before the work, and not after it."""
-    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise UsageError(f"{path}: cannot write a file there")
+def require_writable(*outputs: Path, inputs: Sequence[Path | None] = ()) -> None:
+    """Find out before the work, and not after it. No output may replace an input, or another."""
+    taken = [path for path in inputs if path]
+    for path in outputs:
+        place = path if path.exists() else path.parent
+        if path.is_dir() or not (path.parent.is_dir() and os.access(place, os.W_OK)):
+            raise UsageError(f"{path}: cannot write there; is the folder missing or read-only?")
+        if any(_same_file(path, other) for other in taken):
+            raise UsageError(f"{path}: that would overwrite an input, or another output")
+        taken.append(path)
+
+
+def _same_file(first: Path, second: Path) -> bool:
+    if first.exists() and second.exists():
+        return first.samefile(second)
+    return first.resolve() == second.resolve()

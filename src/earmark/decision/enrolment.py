@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 
 from earmark.decision.gates import (
-    ENROLMENT_SPEECH_S,
-    PART_SPEECH_S,
     PROBE_SPEECH_S,
+    Fault,
+    enrolment_fault,
     find_fault,
     is_false_start,
 )
 from earmark.decision.verdict import UNCALIBRATED_BAND, Decision
 from earmark.errors import UnusableSpeechError, UsageError
-from earmark.features.quality import pooled
 from earmark.features.speech import Speech, joined, origin_of
 
 # Recordings that arrive together are presumed to be of one person, until the evidence is against
@@ -20,18 +19,18 @@ _LEAST_LLR_TOGETHER, _LEAST_LLR_ADDED = -1.5, 0.0
 
 
 def require_speech(speech: Speech) -> None:
-    if not speech.quality.speech_s:
-        _require_quality([speech], 0)
+    if not speech.quality.speech_s and (fault := find_fault(speech.quality)):
+        raise _unusable([speech], fault)
 
 
 def enrollable(speeches: Sequence[Speech], *, adding: bool) -> Sequence[Speech]:
-    """The recordings that count. An addition must be long enough to be checked."""
+    """The recordings that count, if they pass the gates."""
     if not speeches:
         raise UsageError("an enrolment needs at least one recording")
     speeches = [each for each in speeches if not is_false_start(each.quality)] or speeches[:1]
-    for speech in speeches if len(speeches) > 1 else ():
-        _require_quality([speech], PART_SPEECH_S)
-    _require_quality(speeches, PROBE_SPEECH_S if adding else ENROLMENT_SPEECH_S)
+    if found := enrolment_fault([speech.quality for speech in speeches], adding=adding):
+        fault, faulty = found
+        raise _unusable(speeches[faulty], fault)
     return speeches
 
 
@@ -65,8 +64,5 @@ def _seconds(speeches: Sequence[Speech]) -> float:
     return sum(speech.quality.speech_s for speech in speeches)
 
 
-def _require_quality(speeches: Sequence[Speech], min_speech_s: float) -> None:
-    qualities = [speech.quality for speech in speeches]
-    quality = pooled(qualities) if len(qualities) > 1 else qualities[0]
-    if fault := find_fault(quality, min_speech_s=min_speech_s):
-        raise UnusableSpeechError(f"{origin_of(speeches)}: {fault.advice}", fault.reason)
+def _unusable(speeches: Sequence[Speech], fault: Fault) -> UnusableSpeechError:
+    return UnusableSpeechError(f"{origin_of(speeches)}: {fault.advice}", fault.reason)

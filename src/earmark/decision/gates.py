@@ -48,9 +48,17 @@ def is_false_start(quality: Quality) -> bool:
     return not quality.speech_s and quality.duration_s < _FALSE_START_S
 
 
-def enrolment_fault(qualities: Sequence[Quality]) -> Fault | None:
-    """The first fault of any one recording, or else of them all together."""
-    for quality in qualities:
+def enrolment_fault(
+    qualities: Sequence[Quality], *, adding: bool = False
+) -> tuple[Fault, slice] | None:
+    """The first fault of any one recording, or else of them all together, and which have it.
+
+    An addition to a voiceprint need only be long enough to be checked.
+    """
+    several = len(qualities) > 1
+    for at, quality in enumerate(qualities if several else ()):
         if fault := find_fault(quality, min_speech_s=PART_SPEECH_S):
-            return fault
-    return find_fault(pooled(qualities), min_speech_s=ENROLMENT_SPEECH_S)
+            return fault, slice(at, at + 1)
+    whole = pooled(qualities) if several else qualities[0]
+    fault = find_fault(whole, min_speech_s=PROBE_SPEECH_S if adding else ENROLMENT_SPEECH_S)
+    return (fault, slice(None)) if fault else None

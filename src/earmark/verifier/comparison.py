@@ -2,7 +2,7 @@
 
 from earmark.audio import Source
 from earmark.decision.verdict import Decision
-from earmark.presets import FilePath
+from earmark.files import FilePath
 from earmark.system import System, listen
 from earmark.verifier.settings import Choice
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from platformdirs import user_data_path
 
 from earmark.errors import UsageError
-from earmark.presets import PRESETS, FilePath, load_system
+from earmark.files import FilePath
+from earmark.presets import PRESETS, load_system
 from earmark.system import ANY_FAR, DEFAULT_FAR, System
 
 

@@ -10,7 +10,7 @@ from earmark.decision.side import Side
 from earmark.decision.verdict import Decision, Verdict
 from earmark.errors import UnknownSpeakerError, UsageError
 from earmark.features.speech import Speech, find_speech
-from earmark.presets import FilePath
+from earmark.files import FilePath
 from earmark.store import Store
 from earmark.store.archive import File, write_export
 from earmark.store.names import canonical_name

@@ -1,6 +1,5 @@
 """From what users have to a corpus or an experiment. All is checked here, before any work."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -19,8 +18,7 @@ from earmark.evaluation.readers.lists import LIST_COLUMNS, parse_list
 from earmark.evaluation.readers.trial_lists import read_trial_list
 from earmark.evaluation.score_files_columns import HEADER
 from earmark.evaluation.tables import read_table
-
-FilePath = str | os.PathLike[str]
+from earmark.files import FilePath
 
 
 def read_corpus(source: FilePath, *, channel: int | None = None) -> Corpus:

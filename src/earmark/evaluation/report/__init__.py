@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -14,21 +13,16 @@ from earmark.evaluation.summary import ScoredTrials, Summary
 _SUFFIXES = (".html", ".png", ".csv", ".json")
 
 
-def check_report_path(path: Path, inputs: Sequence[Path] = ()) -> None:
-    """Refuse, before any work, a report that could not be written or would replace an input."""
+def check_report_name(path: Path) -> None:
     if path.suffix.lower() not in _SUFFIXES:
         raise UsageError(f"{path}: a report's name must end in one of {', '.join(_SUFFIXES)}")
-    if path.is_dir() or not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
-        raise UsageError(f"{path}: cannot write there; is the folder missing or read-only?")
-    if path.exists() and any(given.exists() and path.samefile(given) for given in inputs):
-        raise UsageError(f"{path}: the report would replace an input; choose another name")
 
 
 def write_report(
     path: Path, runs: Sequence[ScoredTrials], summaries: Sequence[Summary], *, title: str
 ) -> None:
     """One or several methods, as a page, a DET plot, or their figures in CSV or JSON."""
-    check_report_path(path)
+    check_report_name(path)
     # Matplotlib is slow to load, and two of the forms do without it.
     match path.suffix.lower():
         case ".html":
