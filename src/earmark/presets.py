@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from earmark.errors import EarmarkError, FormatError, HubUnavailableError, UsageError
+from earmark.files import FilePath
 from earmark.methods import build_method
 from earmark.models.runtime import DATA
-from earmark.system import DEFAULT_FAR, System
+from earmark.system import DEFAULT_FAR, System, own_file
 
 PRESETS: dict[str, dict[str, Any]] = {
     "campplus": {"kind": "embedding", "model": "campplus"},
@@ -24,8 +25,6 @@ _MAX_SAVED_BYTES = 256 << 20
 
 _log = logging.getLogger("earmark")
 
-FilePath = str | os.PathLike[str]
-
 
 def load_system(
     method: FilePath | None = None, *, model_file: FilePath | None = None, far: float = DEFAULT_FAR
@@ -33,7 +32,8 @@ def load_system(
     """A preset's name, or the path of a saved system or a TOML description.
 
     With no method, the default; or, if the hub cannot supply that, the offline one, with one
-    logged warning. `model_file` is ignored by methods that have no model.
+    logged warning. `model_file` is ignored by methods that have no model, and by `builtin` if it
+    holds one of the downloaded models.
     """
     file = os.fspath(model_file) if model_file else None
     if method is None:
@@ -66,6 +66,7 @@ def load_system(
 
 def _preset(name: str, file: str | None, far: float) -> System:
     settings = PRESETS[name]
+    file = own_file(settings, file)
     method = build_method({**settings, "file": file} if file and "model" in settings else settings)
     shipped = DATA / f"{name}.system"
     if not shipped.exists():
@@ -81,6 +82,6 @@ def _described(path: Path, file: str | None, far: float) -> System:
     if file and len(models) > 1:
         raise UsageError("--model-file is one model's, and this describes several")
     for part in models:
-        if file or "file" in part:
-            part["file"] = file or str(path.parent / str(part["file"]))
+        if (given := own_file(part, file)) or "file" in part:
+            part["file"] = given or str(path.parent / str(part["file"]))
     return System(name, build_method(settings), None, far)

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -24,11 +25,13 @@ from earmark.decision.judge import Trials, judge_trials, score_trials
 from earmark.decision.scorer import Scorer
 from earmark.decision.side import Side
 from earmark.decision.verdict import Decision, Scores, Verdict
-from earmark.errors import CalibrationError, UsageError
+from earmark.errors import CalibrationError, ModelError, UsageError
 from earmark.features.quality import Quality, pooled
 from earmark.features.speech import Speech, find_speech
 from earmark.files import private_file
 from earmark.methods import Method, build_method
+from earmark.models.catalogue import CATALOGUE
+from earmark.models.runtime import open_model
 from earmark.packing import Arrays, Header, pack, unpack
 
 DEFAULT_FAR = 0.001
@@ -237,7 +240,22 @@ def _with_model_file(settings: dict[str, Any], file: str | None) -> dict[str, An
         return settings
     saved = settings.get("file")
     gone = settings.get("model") and saved and not os.path.exists(saved)
-    return {**settings, "file": file or (None if gone else saved)}
+    return {**settings, "file": own_file(settings, file) or (None if gone else saved)}
+
+
+def own_file(settings: dict[str, Any], file: str | None) -> str | None:
+    """`file`, unless it stands in for a download and these settings name a model in the package.
+
+    So one EARMARK_MODEL_FILE can stay set while the method changes.
+    """
+    entry = CATALOGUE.get(str(settings.get("model")))
+    if not file or entry is None or entry.hub:
+        return file
+    for name, other in CATALOGUE.items():
+        with suppress(ModelError):
+            if other.hub and open_model(name, file).weights_id in (name, other.hub.sha256):
+                return None
+    return file
 
 
 def _digest(header: Header, arrays: Arrays) -> str:

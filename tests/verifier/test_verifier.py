@@ -108,6 +108,18 @@ def test_a_voiceprint_keeps_its_method_and_another_is_an_error(voices, sqlite, s
     assert voices.enroll("cori", sounds["cori"], replace=True).method == OFFLINE_METHOD
 
 
+def test_a_downloaded_models_file_is_never_taken_for_the_built_in_one(
+    sqlite, system, sounds, campplus_file, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("EARMARK_MODEL_FILE", str(campplus_file))
+    system.save(tmp_path / "saved.system")
+    for method in (OFFLINE_METHOD, tmp_path / "saved.system"):
+        with Verifier(sqlite, method=method) as named:
+            named.enroll("cori", sounds["cori"], replace=True)
+            assert named.info("cori").fingerprint == system.fingerprint
+            assert named.verify("cori", sounds["cori"])
+
+
 def test_a_model_file_for_new_speakers_spares_the_others(voices, sqlite, sounds, campplus_file):
     voices.enroll("cori", sounds["cori"])
     with Verifier(sqlite, model_file=campplus_file) as better:

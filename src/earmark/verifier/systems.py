@@ -5,7 +5,7 @@ import threading
 from contextlib import suppress
 
 from earmark.errors import FormatError, MismatchError, ModelError
-from earmark.presets import DEFAULT_METHOD, PRESETS, load_system
+from earmark.presets import DEFAULT_METHOD, OFFLINE_METHOD, PRESETS, load_system
 from earmark.store.records import Speaker
 from earmark.store.systems import SavedSystems
 from earmark.system import ANY_FAR, System
@@ -81,14 +81,15 @@ class Systems:
 
     def _find(self, method: str, fingerprint: str, saved: bytes | None) -> System:
         """The model file may be meant for new speakers, and not for this voiceprint's method."""
-        file = self._choice.model_file
+        file = os.fspath(self._choice.model_file) if self._choice.model_file else None
         if file and method != DEFAULT_METHOD:
+            # The built-in weights are the likelier, and the quicker to try.
+            first, file = (None, file) if method == OFFLINE_METHOD else (file, None)
             with suppress(ModelError, MismatchError):
-                system = _load(method, fingerprint, saved, os.fspath(file))
+                system = _load(method, fingerprint, saved, first)
                 if system.fingerprint == fingerprint:
                     return system
-            file = None
-        return _load(method, fingerprint, saved, os.fspath(file) if file else None)
+        return _load(method, fingerprint, saved, file)
 
 
 def _load(method: str, fingerprint: str, saved: bytes | None, file: str | None) -> System:
