@@ -18,7 +18,7 @@ Window = Literal["povey", "hamming"]
 
 FRAME_S, STEP_S = 0.025, 0.010
 _LOWEST_HZ = 20.0
-_PRE_EMPHASIS = 0.97
+PRE_EMPHASIS = 0.97
 
 
 def fbank(
@@ -26,16 +26,16 @@ def fbank(
 ) -> np.ndarray:
     """(frames, bins) for 25 ms every 10 ms. `scale` multiplies the samples first."""
     frames = frame(audio, length_s=FRAME_S, step_s=STEP_S)
-    taper = _taper(window, frames.shape[1]) * np.float32(scale)
+    weights = taper(window, frames.shape[1]) * np.float32(scale)
     filters = mel_filters(bins, fft_size(frames.shape[1]), audio.rate)
 
     def filtered(block: np.ndarray) -> np.ndarray:
         centred = block - np.einsum("ij->i", block)[:, None] / block.shape[1]
         # As one long row, which is quicker. Each frame's first sample follows itself.
-        firsts, row = centred[:, 0] * (1 - _PRE_EMPHASIS), centred.reshape(-1)
-        row[1:] -= _PRE_EMPHASIS * row[:-1]
+        firsts, row = centred[:, 0] * (1 - PRE_EMPHASIS), centred.reshape(-1)
+        row[1:] -= PRE_EMPHASIS * row[:-1]
         centred[:, 0] = firsts
-        energies: np.ndarray = power_spectrum(centred, taper) @ filters
+        energies: np.ndarray = power_spectrum(centred, weights) @ filters
         return energies
 
     logs: np.ndarray = np.log(map_blocks(filtered, frames).clip(min=np.finfo(np.float32).eps))
@@ -51,6 +51,6 @@ def mel_filters(bins: int, size: int, rate: int) -> np.ndarray:
 
 
 @cache
-def _taper(window: Window, length: int) -> np.ndarray:
-    taper = np.hanning(length) ** 0.85 if window == "povey" else np.hamming(length)
-    return taper.astype(np.float32)
+def taper(window: Window, length: int) -> np.ndarray:
+    weights = np.hanning(length) ** 0.85 if window == "povey" else np.hamming(length)
+    return weights.astype(np.float32)
