@@ -4,6 +4,7 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -58,11 +59,12 @@ def run(*commands):
             raise RuntimeError(f"{process.args[:4]} failed")
 
 
-def precisions(bench):
-    for precision in ("float32", "int8"):
+def in_each_form(bench, measure):
+    """Seconds in int8, which is the default, and in float32."""
+    for precision in ("int8", "float32"):
         with patch.dict(os.environ, EARMARK_PRECISION=precision):
             load_system("campplus", model_file=bench.model_file)  # derives the int8 form, once
-            yield precision
+            yield measure()
 
 
 def embed_campplus(bench):
@@ -70,23 +72,33 @@ def embed_campplus(bench):
     command = [EARMARK, "embed", *bench.files, *options, "--output", bench.scratch / "e.npz"]
     shares = [bench.files[core::_CORES] for core in range(_CORES)]
     theirs = seconds(run, *(bench.peer("sherpa_files", bench.model_file, *each) for each in shares))
-    for precision in precisions(bench):
-        ours = seconds(run, command)
-        work = f"`earmark embed`, `campplus` in {precision}, two cores"
-        figures = f"{theirs / ours:.2f}x ({ours:.1f} s against {theirs:.1f} s)"
-        yield work, "2x sherpa-onnx", figures, theirs / ours >= 2
+    ours, exact = in_each_form(bench, lambda: seconds(run, command))
+    figures = (
+        f"{theirs / ours:.2f}x ({ours:.1f} s against {theirs:.1f} s); "
+        f"{theirs / exact:.2f}x in float32"
+    )
+    yield "`earmark embed`, `campplus`, two cores", "2x sherpa-onnx", figures, theirs / ours >= 2
 
 
 def verify_campplus(bench):
-    theirs = min(bench.peer_seconds("sherpa_warm", bench.model_file, n, bench.clip) for n in "12")
-    for precision in precisions(bench):
-        store = bench.scratch / f"{precision}.db"
+    def verify():
+        store = Path(tempfile.mkdtemp(dir=bench.scratch), "voices.db")
         with Verifier(store, method="campplus", model_file=bench.model_file) as voices:
             voices.enroll("speaker", bench.clip)
-            ours = seconds(voices.verify, "speaker", bench.clip, repeats=31)
-        work = f"One warm verification of 4 s, `campplus` in {precision}"
-        figures = f"{theirs / ours:.2f}x ({ours * 1000:.0f} ms against {theirs * 1000:.0f} ms)"
-        yield work, "1.5x sherpa-onnx's embedding alone", figures, theirs / ours >= 1.5
+            return seconds(voices.verify, "speaker", bench.clip, repeats=31)
+
+    def sherpa():
+        return min(bench.peer_seconds("sherpa_warm", bench.model_file, n, bench.clip) for n in "12")
+
+    # A round is short enough for the machine's speed to drift, so the sides take turns.
+    rounds = [(sherpa(), *in_each_form(bench, verify)) for _ in range(3)]
+    theirs, ours, exact = np.median(rounds, axis=0)
+    figures = (
+        f"{theirs / ours:.2f}x ({ours * 1000:.0f} ms against {theirs * 1000:.0f} ms); "
+        f"{theirs / exact:.2f}x in float32"
+    )
+    work = "One warm verification of 4 s, `campplus`"
+    yield work, "1.5x sherpa-onnx's embedding alone", figures, theirs / ours >= 1.5
 
 
 def files_to_templates(bench):

@@ -1,51 +1,119 @@
+import numpy as np
 import pytest
 
 from earmark import examples, listen, load_system
 from earmark.errors import UsageError
+from earmark.evaluation.embeddings import embed
+from earmark.methods import Embedding
 from earmark.models import faster, runtime
+from earmark.models.session import Session
+from earmark.system import System
+from tests.tiny_model import tiny_model
 
 
 @pytest.fixture
-def load(campplus_file, monkeypatch, tmp_path):
-    monkeypatch.setenv("EARMARK_CACHE", str(tmp_path))
-
-    def as_a_new_process(precision):
-        runtime._load.cache_clear()
-        monkeypatch.setenv("EARMARK_PRECISION", precision)
-        return load_system("campplus", model_file=campplus_file)
-
-    yield as_a_new_process
+def cache(monkeypatch, tmp_path):
+    monkeypatch.setenv("EARMARK_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(faster, "_LEAST_GAIN", 0)  # whether it is faster depends on the machine
+    yield tmp_path / "cache"
     runtime._load.cache_clear()
 
 
-def cosine(first, second):
-    speech = listen(examples.digits("john"))
-    return first.method.score(
-        *([each.method.probe(speech.audio)] for each in (first, second))
-    ).item()
+@pytest.fixture
+def start(cache, small_campplus, features, monkeypatch):
+    """Open a file that passes for `campplus`, as a new process would."""
+
+    def examples(inputs):
+        start.derivations += 1
+        return [features(250, seed) for seed in range(1, 9)]
+
+    def start(file=small_campplus, model="campplus"):
+        runtime._load.cache_clear()
+        return runtime.open_model(model, file, examples=examples)
+
+    start.derivations = 0
+    monkeypatch.setattr(runtime, "_gives_known_output", lambda session, model: True)
+    return start
 
 
-def test_the_int8_form_is_derived_once_and_shares_voiceprints(load, monkeypatch, tmp_path):
-    monkeypatch.setattr(faster, "_LEAST_GAIN", 0)  # whether it is faster depends on the machine
-    exact, quick = load("float32"), load("int8")
-    assert quick.fingerprint == exact.fingerprint
-    assert 0.97 < cosine(exact, quick) < 0.9999
-
-    monkeypatch.setattr(faster, "quantise", None)
-    assert cosine(quick, load("int8")) == pytest.approx(1, abs=1e-6)
-    (derived,) = tmp_path.glob("*.int8.onnx")
-    derived.write_bytes(derived.read_bytes()[:-9] + bytes(9))
-    assert cosine(exact, load("int8")) == pytest.approx(1, abs=1e-6)
+def is_float32(model):
+    features = runtime.fixed_input(80)
+    return np.array_equal(model.embed(features), Session(model.file).embed(features))
 
 
-def test_an_unfaithful_form_is_refused_for_good(load, monkeypatch, tmp_path):
-    from tests.tiny_model import tiny_model
-
-    monkeypatch.setattr(faster, "quantise", lambda _, draft, __: draft.write_bytes(tiny_model()))
-    assert cosine(load("float32"), load("int8")) == pytest.approx(1, abs=1e-6)
-    assert [path.suffix for path in tmp_path.iterdir()] == [".float32"]
+def test_int8_is_the_default_and_is_derived_once(start):
+    assert not any(is_float32(start()) for _ in range(2))
+    assert start.derivations == 1
 
 
-def test_an_unknown_precision(load):
+def test_float32_on_request(start, monkeypatch):
+    quick = start()
+    monkeypatch.setenv("EARMARK_PRECISION", "float32")
+    assert is_float32(start())
+    assert start().weights_id == quick.weights_id
+
+
+def test_an_unknown_precision(start, monkeypatch):
+    monkeypatch.setenv("EARMARK_PRECISION", "int4")
     with pytest.raises(UsageError, match="float32 or int8"):
-        load("int4")
+        start()
+
+
+@pytest.mark.parametrize("model", ["builtin", "resnet34", None])
+def test_other_models_stay_in_float32(start, model):
+    assert is_float32(start(model=model))
+    assert start.derivations == 0
+
+
+def test_a_damaged_form_is_derived_again(start, cache):
+    start()
+    (derived,) = cache.iterdir()
+    whole = derived.read_bytes()
+    derived.write_bytes(whole[:-9] + bytes(9))
+    start()
+    assert derived.read_bytes() == whole
+
+
+def test_another_runtime_is_checked_afresh(start, monkeypatch):
+    start()
+    monkeypatch.setattr(faster, "runtime_version", lambda: "0.1")
+    start()
+    assert start.derivations == 2
+
+
+@pytest.mark.parametrize("bound", ["_LEAST_MEAN_COSINE", "_LEAST_COSINE", "_LEAST_GAIN"])
+def test_an_unfaithful_or_slow_form_is_refused_for_good(start, monkeypatch, bound):
+    monkeypatch.setattr(faster, bound, np.inf)
+    assert all(is_float32(start()) for _ in range(2))
+    assert start.derivations == 1
+
+
+def test_an_export_of_another_structure_stays_in_float32(start, tmp_path):
+    (tmp_path / "other.onnx").write_bytes(tiny_model())
+    assert is_float32(start(tmp_path / "other.onnx"))
+
+
+def test_nothing_is_derived_that_cannot_be_kept(start, cache):
+    cache.write_text("a file in the folder's place")
+    assert is_float32(start())
+    assert start.derivations == 0
+
+
+def test_cached_sides_of_one_form_are_not_given_for_the_other(start, monkeypatch, tmp_path):
+    def embedding():
+        system = System("small", Embedding(start()))
+        return embed(system, [examples.digits("john")], cache=tmp_path / "sides").vectors
+
+    quick = embedding()
+    monkeypatch.setenv("EARMARK_PRECISION", "float32")
+    assert not np.array_equal(embedding(), quick)
+
+
+def test_campplus_itself_shares_voiceprints_between_forms(cache, campplus_file, data, monkeypatch):
+    quick = load_system("campplus", model_file=campplus_file)
+    monkeypatch.setenv("EARMARK_PRECISION", "float32")
+    exact = load_system("campplus", model_file=campplus_file)
+    speech = listen(data / "formats" / "original.wav")
+    cosine = exact.method.score(*([each.method.probe(speech.audio)] for each in (exact, quick)))
+    assert quick.fingerprint == exact.fingerprint
+    assert 0.995 < cosine.item() < 0.9999

@@ -19,6 +19,7 @@ from earmark.evaluation.workers import WorkerError
 from earmark.features.quality import Quality
 from earmark.features.speech import Speech, find_speech
 from earmark.models.download import sha256
+from earmark.models.faster import faster_form_wanted
 from earmark.packing import pack, unpack
 from earmark.system import System
 
@@ -77,10 +78,12 @@ def extract(
     recordings = {recording for request in requests for recording in request.recordings}
     require_visible(recordings)
     digest = cache(lambda path: sha256(Path(path)))
+    # The two forms share a fingerprint, but a run that asks for float32 must get it.
+    form = ["int8"] if faster_form_wanted() else []
 
     def key(request: Request) -> object:
         contents = [(digest(each.path), each.channel, each.span) for each in request.recordings]
-        return systems[request.system].fingerprint, request.as_reference, contents
+        return systems[request.system].fingerprint, request.as_reference, contents, *form
 
     results = {request: store.read(key(request)) if store else None for request in requests}
     missing = [request for request, packed in results.items() if packed is None]

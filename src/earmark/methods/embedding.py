@@ -63,15 +63,15 @@ def model_features(recording: Audio, inputs: Inputs) -> np.ndarray:
 
 
 def example_features(inputs: Inputs) -> list[np.ndarray]:
-    """The example voices: as they are, by telephone, and in a noisy room."""
-    from earmark.features.simulate import Line, random_room, steady_noise  # SciPy loads slowly
+    """Pieces of the example voices, through random microphones, rooms and telephone lines."""
+    from earmark.features.simulate import random_line, steady_noise  # SciPy loads slowly
 
     rng = np.random.default_rng(0)
-    room = Line(room=random_room(rng), noise=steady_noise(rng), snr_db=15)
-    lines = (Line(), Line(band_hz=(300, 3400), mu_law=True), room)
-    clips = [clip for voice in examples.VOICES for clip in examples.probes(voice)]
-    speeches = [find_speech(load_audio(clip)).audio.cut(0, 3) for clip in clips]
-    return [model_features(line.carry(audio, rng), inputs) for line in lines for audio in speeches]
+    noises = [steady_noise(rng) for _ in range(4)]
+    clips = [clip for voice in examples.VOICES for clip in examples.enrolment(voice)]
+    speeches = [find_speech(load_audio(clip)).audio for clip in clips]
+    pieces = [audio.cut(at_s, at_s + 2.5) for audio in speeches for at_s in np.linspace(0, 5, 8)]
+    return [model_features(random_line(rng, noises).carry(each, rng), inputs) for each in pieces]
 
 
 def stack(templates: Sequence[Template]) -> np.ndarray:

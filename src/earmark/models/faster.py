@@ -5,7 +5,7 @@ import os
 import platform
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,11 +13,11 @@ import numpy as np
 
 from earmark.errors import UsageError
 from earmark.models.download import cache_folder, sha256
-from earmark.models.quantise import quantise
-from earmark.models.session import Session
+from earmark.models.session import Session, runtime_version
 
-_LEAST_MEAN_COSINE, _LEAST_COSINE = 0.985, 0.97
+_LEAST_MEAN_COSINE, _LEAST_COSINE = 0.993, 0.97
 _LEAST_GAIN = 1.2
+_CHECK_EVERY = 4
 
 _log = logging.getLogger("earmark")
 
@@ -26,7 +26,7 @@ class FasterForm:
     """The cached outcome for one model file: an int8 file named by its own hash, or a refusal."""
 
     def __init__(self, digest: str) -> None:
-        self._stem = f"{digest[:16]}-{platform.machine()}"
+        self._stem = f"{digest[:16]}-{platform.machine()}-{runtime_version()}"
         self._refusal = cache_folder() / f"{self._stem}.float32"
 
     def session(self) -> Session | None:
@@ -39,15 +39,17 @@ class FasterForm:
     def refused(self) -> bool:
         return self._refusal.exists()
 
-    def derive(self, source: Path, exact: Session, examples: Sequence[np.ndarray]) -> None:
-        """Half of the examples set the ranges, and the other half check the result."""
+    def derive(
+        self, source: Path, exact: Session, examples: Callable[[], Sequence[np.ndarray]]
+    ) -> None:
+        """Most of the examples set the scales, and the others check the result."""
         # Without a cache to keep it in, every start would pay for it again.
         with suppress(OSError):
             cache_folder().mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=cache_folder()) as folder:
                 _log.warning("Tuning the model for this processor. This is done once.")
                 draft = Path(folder, "draft.onnx")
-                if _quantises_well(source, draft, exact, examples):
+                if _quantises_well(source, draft, exact, examples()):
                     draft.replace(self._path_for(draft))
                 else:
                     self._refusal.touch()
@@ -57,8 +59,7 @@ class FasterForm:
 
 
 def faster_form_wanted() -> bool:
-    """Only on request, since it costs a little accuracy."""
-    precision = os.environ.get("EARMARK_PRECISION") or "float32"
+    precision = os.environ.get("EARMARK_PRECISION") or "int8"
     if precision not in ("float32", "int8"):
         raise UsageError(f"EARMARK_PRECISION must be float32 or int8, not {precision!r}")
     return precision == "int8"
@@ -67,20 +68,26 @@ def faster_form_wanted() -> bool:
 def _quantises_well(
     source: Path, draft: Path, exact: Session, examples: Sequence[np.ndarray]
 ) -> bool:
+    from earmark.models.quantise import quantise  # ONNX's own library loads slowly
+
     try:
-        quantise(source, draft, [{exact.input_name: each[None]} for each in examples[::2]])
-        quick = Session(draft)
+        quantise(source, draft, [each for at, each in enumerate(examples) if at % _CHECK_EVERY])
+        return _is_faster_and_faithful(Session(draft), exact, examples[::_CHECK_EVERY])
     except OSError:
         raise
-    except Exception:  # another export may hold what the quantiser cannot take
+    except Exception as error:  # another export may be built in another way
+        _log.debug("no int8 form: %r", error)
         return False
+
+
+def _is_faster_and_faithful(quick: Session, exact: Session, examples: Sequence[np.ndarray]) -> bool:
     cosines, gains = [], []
-    for features in examples[1::2]:
+    for features in examples:
         (right, right_s), (rough, rough_s) = _timed(exact, features), _timed(quick, features)
         cosines.append(right @ rough)
         gains.append(right_s / rough_s)
     faithful = np.mean(cosines) >= _LEAST_MEAN_COSINE and min(cosines) >= _LEAST_COSINE
-    _log.debug("int8: cosines %s, gains %s", np.round(cosines, 3), np.round(gains, 2))
+    _log.debug("int8: cosines %s, gains %s", np.round(cosines, 4), np.round(gains, 2))
     return bool(faithful and np.median(gains) >= _LEAST_GAIN)
 
 

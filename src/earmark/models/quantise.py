@@ -1,58 +1,152 @@
-"""Static int8 quantisation of a model's heavy convolutions, chosen by shape and never by name."""
+"""CAM++ rebuilt on bytes with the channels last. Its layers are found by structure, never by name.
 
-import logging
-import math
-import os
+The first convolution, the context gates and all from the pooling on stay in float32.
+"""
+
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
+from onnx import TensorProto
 
-# Smaller layers cost more to convert to and from int8 than they save, and lose the most by it.
-_HEAVY_WEIGHTS = 9000
+from earmark.models.graph import Graph, Tensor
+from earmark.models.int8 import Scale, kernel
+from earmark.models.session import Session
+
+# Each channel's scale is folded into the weights, so the operators see bare bytes.
+_BARE = np.float32(1), np.uint8(0)
+_BARE_SIGNED = np.float32(1), np.uint8(128)
 
 
-def quantise(source: Path, target: Path, inputs: Sequence[dict[str, np.ndarray]]) -> None:
-    """`inputs` are typical of what the model will meet, and set the range of each layer."""
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnx
-    from onnxruntime import quantization
+class Bytes(NamedTuple):
+    """A tensor of the new graph, as (1, frames, channels) or (1, bins, frames, channels)."""
 
-    model = onnx.load(source)
-    nodes = list(model.graph.node)
-    shapes = {tensor.name: tensor.dims for tensor in model.graph.initializer}
-    for index, node in enumerate(nodes):
-        node.name = f"node{index}"
-    # The first and the last convolution touch the features and the embedding directly.
-    inner = [node for node in nodes if node.op_type == "Conv" and node.input[1] in shapes][1:-1]
-    planar = [node for node in inner if len(shapes[node.input[1]]) == 4]
-    heavy = [node for node in inner if math.prod(shapes[node.input[1]]) > _HEAVY_WEIGHTS]
+    name: str
+    scale: Scale
 
-    def after(earlier: list[onnx.NodeProto], kind: str) -> list[onnx.NodeProto]:
-        outputs = {node.output[0] for node in earlier}
-        return [node for node in nodes if node.op_type == kind and outputs & set(node.input)]
 
-    chosen = planar + heavy + after(planar, "Add")
-    feeds = iter(inputs)
+def quantise(source: Path, target: Path, examples: Sequence[np.ndarray]) -> None:
+    """`examples` are typical features, and set the scales. Another kind of network raises."""
+    graph = Graph(source)
+    layers = graph.made_by("Conv", "Relu", "Mul", "Reshape")
+    graph.save(target, layers)
+    scales = _measure(Session(target), layers, examples)
+    pooled = next(
+        mean.source for mean in reversed(graph.made_by("ReduceMean")) if mean.source.op == "Relu"
+    )
+    last = _Rewriter(graph, scales).rewritten(pooled)
+    values = graph.add("Mul", graph.add("DequantizeLinear", last.name, *_BARE), last.scale.step)
+    graph.add("Transpose", values, perm=[0, 2, 1], replacing=pooled.name)
+    graph.save(target, [graph.output])
 
-    class Reader(quantization.CalibrationDataReader):  # type: ignore[misc]
-        def get_next(self) -> dict[str, np.ndarray] | None:
-            return next(feeds, None)
 
-    # Its advice goes to the root logger, which would otherwise set itself up to print it.
-    muffler = logging.NullHandler()
-    logging.root.addHandler(muffler)
-    try:
-        quantization.quantize_static(
-            model,
-            target,
-            Reader(),
-            quant_format=quantization.QuantFormat.QOperator,
-            nodes_to_quantize=[node.name for node in chosen + after(chosen, "Relu")],
-            activation_type=quantization.QuantType.QUInt8,
-            per_channel=True,
-            reduce_range=True,  # full-range weights overflow on processors without VNNI
-            extra_options={"CalibMovingAverage": True},
-        )
-    finally:
-        logging.root.removeHandler(muffler)
+def _measure(
+    session: Session, layers: Sequence[Tensor], examples: Sequence[np.ndarray]
+) -> dict[Tensor, Scale]:
+    peaks: dict[Tensor, np.ndarray] = {}
+    means: dict[Tensor, np.ndarray] = {}
+    planar = set()
+    for features in examples:
+        for layer, values in zip(layers, session.outputs(features), strict=True):
+            if values.ndim >= 3:
+                channels = values.reshape(values.shape[1], -1)
+                peaks[layer] = np.maximum(peaks.get(layer, 0), np.abs(channels).max(axis=1))
+                means[layer] = means.get(layer, 0) + channels.mean(axis=1) / len(examples)
+            if values.ndim == 4:
+                planar.add(layer)
+    return {
+        layer: Scale.fitted(peak, means[layer], planar=layer in planar, signed=layer.op != "Relu")
+        for layer, peak in peaks.items()
+    }
+
+
+class _Rewriter:
+    def __init__(self, graph: Graph, scales: dict[Tensor, Scale]) -> None:
+        self._add, self._scales = graph.add, scales
+        self._first = graph.made_by("Conv")[0]
+        (self._segment_frames,) = graph.made_by("AveragePool")[0].attributes["kernel_shape"]
+        self._segments: tuple[str, str] | None = None
+        self.rewritten = cache(self._rewrite)
+
+    def _rewrite(self, tensor: Tensor) -> Bytes:
+        """A Relu needs no node: bytes with no sign stop at zero."""
+        if tensor.op == "Concat":
+            names, scales = zip(*map(self.rewritten, tensor.inputs), strict=True)
+            return Bytes(self._add("Concat", *names, axis=2), Scale.joined(scales))
+        layer, scale = tensor.source if tensor.op == "Relu" else tensor, self._scales[tensor]
+        match layer.op:
+            case "Conv" if layer is self._first:
+                values = self._add("Transpose", tensor.name, perm=[0, 2, 3, 1])
+                return Bytes(self._add("QuantizeLinear", values, *_shared(scale)), scale)
+            case "Conv":
+                return self._convolved(layer.source, *_weights(layer), scale, **layer.attributes)
+            case "BatchNormalization":
+                return self._normalised(layer, scale)
+            case "Add":
+                terms = [(name, *_shared(own)) for name, own in map(self.rewritten, layer.inputs)]
+                return Bytes(self._add("QLinearAdd", *terms[0], *terms[1], *_shared(scale)), scale)
+            case "Reshape":
+                return self._flattened(self.rewritten(layer.source), scale.mean)
+            case "Mul":
+                return self._gated(*layer.inputs, scale=scale)
+        raise ValueError(f"no 8-bit form of {layer.op}")
+
+    def _convolved(
+        self, tensor: Tensor, weights: np.ndarray, bias: np.ndarray, scale: Scale, **attributes: Any
+    ) -> Bytes:
+        source = self.rewritten(tensor)
+        made = kernel(weights, bias, source.scale, scale)
+        operands = source.name, *_BARE, made.weights, made.unit, np.int8(0), *_BARE, made.bias
+        return Bytes(self._add("QLinearConv", *operands, channels_last=1, **attributes), scale)
+
+    def _normalised(self, norm: Tensor, scale: Scale) -> Bytes:
+        gain, shift, mean, variance = (each.array for each in norm.inputs[1:])
+        gain = gain / np.sqrt(variance + norm.attributes["epsilon"])
+        weights, bias = gain[:, None, None], shift - gain * mean
+        return self._convolved(norm.source, weights, bias, scale, group=len(gain))
+
+    def _flattened(self, planes: Bytes, mean: np.ndarray) -> Bytes:
+        """Each bin of each channel becomes a channel."""
+        frames = self._add("Transpose", planes.name, perm=[0, 2, 3, 1])
+        step, zero = (np.full(len(mean), each) for each in _shared(planes.scale))
+        return Bytes(self._add("Reshape", frames, np.array([0, 0, -1])), Scale(step, zero, mean))
+
+    def _gated(self, convolution: Tensor, sigmoid: Tensor, *, scale: Scale) -> Bytes:
+        """The gate is the same throughout a segment, so it is worked out once for each."""
+        add = self._add
+        local, hidden = self.rewritten(convolution), self.rewritten(convolution.source)
+        outer, outer_bias = _weights(sigmoid.source)
+        inner, inner_bias = _weights(sigmoid.source.source.source)
+        self._segments = self._segments or self._segmented(hidden.name)
+        averaging, segment_of_frame = self._segments
+
+        gate = add("MatMul", averaging, add("DequantizeLinear", hidden.name, *_BARE))
+        gate = add("Flatten", gate, axis=2)
+        gate = add("Relu", add("Gemm", gate, (inner[..., 0] * hidden.scale.step).T, inner_bias))
+        gate = add("Sigmoid", add("Gemm", gate, outer[..., 0].T, outer_bias))
+        gate = add("Gather", add("Mul", gate, local.scale.step / scale.step), segment_of_frame)
+        gated = add("Mul", add("DequantizeLinear", local.name, *_BARE_SIGNED), gate)
+        return Bytes(add("QuantizeLinear", gated, *_BARE_SIGNED), scale)
+
+    def _segmented(self, sequence: str) -> tuple[str, str]:
+        """A matrix that gives each segment's mean plus the overall mean; each frame's segment."""
+        add, zero, one = self._add, np.int64(0), np.int64(1)
+        frames = add("Gather", add("Shape", sequence), one)
+        segment = add("Div", add("Range", zero, frames, one), np.int64(self._segment_frames))
+        segments = add("Range", zero, add("Add", add("Gather", segment, -one), one), one)
+        within = add("Equal", add("Flatten", segments), segment)
+        own = add("LpNormalization", add("Cast", within, to=TensorProto.FLOAT), p=1)
+        overall = add("Reciprocal", add("Cast", frames, to=TensorProto.FLOAT))
+        return add("Add", own, overall), segment
+
+
+def _weights(convolution: Tensor) -> tuple[np.ndarray, np.ndarray]:
+    weights, *bias = (each.array for each in convolution.inputs[1:])
+    return weights, bias[0] if bias else np.zeros(len(weights), np.float32)
+
+
+def _shared(scale: Scale) -> tuple[np.generic, np.generic]:
+    """The one step and zero of a planar layer."""
+    return scale.step[0], scale.zero[0]

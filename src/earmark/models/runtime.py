@@ -91,7 +91,7 @@ def _load(
         return exact, digest
     if not examples or faster.refused:
         return exact, model
-    faster.derive(path, exact, examples(CATALOGUE[model].inputs))
+    faster.derive(path, exact, lambda: examples(CATALOGUE[model].inputs))
     return faster.session() or exact, model
 
 

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +13,7 @@ class Session:
     """A speaker model on one thread. Callers get parallelism by running several calls at once."""
 
     def __init__(self, path: Path) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library is first loaded
-        import onnxruntime
-
+        onnxruntime = _runtime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4
@@ -28,18 +27,31 @@ class Session:
             raise ModelError(
                 f"{path}: not an ONNX model with one input, or a damaged one"
             ) from None
-        self.input_name: str = source.name
-        self._outputs = [self._session.get_outputs()[-1].name]
+        self._input_name = source.name
 
-    def embed(self, features: np.ndarray) -> np.ndarray:
-        """(frames, bins) -> (dims,)."""
+    def outputs(self, features: np.ndarray) -> list[np.ndarray]:
+        """All that the model gives for (frames, bins)."""
         try:
-            (output,) = self._session.run(self._outputs, {self.input_name: features[None]})
+            return list(self._session.run(None, {self._input_name: features[None]}))
         except Exception:
             raise ModelError(
                 f"{self._path}: does not take (batch, frames, {features.shape[1]}) filterbanks"
             ) from None
-        embedding: np.ndarray = output.ravel()
+
+    def embed(self, features: np.ndarray) -> np.ndarray:
+        """(frames, bins) -> (dims,)."""
+        embedding = self.outputs(features)[-1].ravel()
         if not (np.isfinite(embedding).all() and embedding.any()):
             raise ModelError(f"{self._path}: its output is not a usable embedding")
         return embedding
+
+
+def runtime_version() -> str:
+    return str(_runtime().__version__)
+
+
+def _runtime() -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library is first loaded
+    import onnxruntime
+
+    return onnxruntime
