@@ -37,8 +37,8 @@ def quantise(source: Path, target: Path, examples: Sequence[np.ndarray]) -> None
         mean.source for mean in reversed(graph.made_by("ReduceMean")) if mean.source.op == "Relu"
     )
     last = _Rewriter(graph, scales).rewritten(pooled)
-    values = graph.add("Mul", graph.add("DequantizeLinear", last.name, *_BARE), last.scale.step)
-    graph.add("Transpose", values, perm=[0, 2, 1], replacing=pooled.name)
+    channels = _float_rows(graph, graph.add("Transpose", last.name, perm=[0, 2, 1]))
+    graph.add("Mul", channels, last.scale.step[None, :, None], replacing=pooled.name)
     graph.save(target, [graph.output])
 
 
@@ -64,7 +64,7 @@ def _measure(
 
 class _Rewriter:
     def __init__(self, graph: Graph, scales: dict[Tensor, Scale]) -> None:
-        self._add, self._scales = graph.add, scales
+        self._graph, self._add, self._scales = graph, graph.add, scales
         self._first = graph.made_by("Conv")[0]
         (self._segment_frames,) = graph.made_by("AveragePool")[0].attributes["kernel_shape"]
         self._segments: tuple[str, str] | None = None
@@ -122,8 +122,7 @@ class _Rewriter:
         self._segments = self._segments or self._segmented(hidden.name)
         averaging, segment_of_frame = self._segments
 
-        gate = add("MatMul", averaging, add("DequantizeLinear", hidden.name, *_BARE))
-        gate = add("Flatten", gate, axis=2)
+        gate = add("Gemm", averaging, _float_rows(self._graph, hidden.name))
         gate = add("Relu", add("Gemm", gate, (inner[..., 0] * hidden.scale.step).T, inner_bias))
         gate = add("Sigmoid", add("Gemm", gate, outer[..., 0].T, outer_bias))
         gate = add("Gather", add("Mul", gate, local.scale.step / scale.step), segment_of_frame)
@@ -140,6 +139,11 @@ class _Rewriter:
         own = add("LpNormalization", add("Cast", within, to=TensorProto.FLOAT), p=1)
         overall = add("Reciprocal", add("Cast", frames, to=TensorProto.FLOAT))
         return add("Add", own, overall), segment
+
+
+def _float_rows(graph: Graph, sequence: str) -> str:
+    """Bytes of (1, rows, columns) as a float32 matrix."""
+    return graph.add("Cast", graph.add("Flatten", sequence, axis=2), to=TensorProto.FLOAT)
 
 
 def _weights(convolution: Tensor) -> tuple[np.ndarray, np.ndarray]:
