@@ -1,6 +1,6 @@
 """Verification over HTTP beside the library's: python -m benchmarks.serving --requests 10000
 
-Both verify 4 s of WAV, the library on one thread for each core. The clients share those cores.
+Both verify 4 s of WAV with one thread for each core. The clients share the service's cores.
 """
 
 import argparse

@@ -45,7 +45,7 @@ def serve(
     max_seconds: Annotated[int, _limit("The longest recording.")] = 300,
     max_queue: Annotated[int, _limit("Requests with audio in hand at once.")] = 64,
     identify_per_minute: Annotated[int, _limit("Identifications for each key.")] = 30,
-    jobs: Annotated[int | None, _limit("Threads that score. By default, two a core.")] = None,
+    jobs: options.Jobs = None,
     store: options.Store = None,
     method: options.Method = None,
     model_file: options.ModelFile = None,

@@ -69,13 +69,13 @@ async def _attempt(
     def decide() -> Decision:
         guard.require_unlocked(caller, action, name)  # a lock may have come while this waited
         conceal = not caller.is_admin
-        made = caller.verifier.verify(name, upload, prompt=asked, channel=channel, conceal=conceal)
-        guard.settle(caller, action, name, made)
-        return made
+        return caller.verifier.verify(name, upload, prompt=asked, channel=channel, conceal=conceal)
 
     with workers.place():
         (upload,) = await read_uploads(request, caller.service.limits)
         decision = await workers.run(decide)
+        # Not on a worker: waiting for the disk would leave its core idle.
+        await run_in_threadpool(guard.settle, caller, action, name, decision)
     return _shown(caller, {"name": name, **decision.to_dict()})
 
 

@@ -9,7 +9,7 @@ MAX_FILES = 10
 class Limits:
     """`queue` counts the requests with audio that are uploading, waiting or running.
 
-    `workers` is by default two for each core.
+    `workers` is by default one for each core.
     """
 
     upload_bytes: int = 32 << 20

@@ -13,9 +13,6 @@ from earmark.service.problems import Problem
 
 Result = TypeVar("Result")
 
-# While one thread waits for the store or the disk, the other has the core.
-_THREADS_PER_CORE = 2
-
 
 class Workers:
     """Used from the event loop alone, so `admitted` needs no lock."""
@@ -23,8 +20,7 @@ class Workers:
     def __init__(self, limits: Limits) -> None:
         self.admitted = 0
         self._depth = limits.queue
-        threads = limits.workers or _THREADS_PER_CORE * cpu_count()
-        self._pool = ThreadPoolExecutor(threads, "earmark-worker")
+        self._pool = ThreadPoolExecutor(limits.workers or cpu_count(), "earmark-worker")
 
     @contextmanager
     def place(self) -> Iterator[None]:
