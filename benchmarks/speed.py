@@ -160,11 +160,11 @@ def long_recording(bench):
 
 
 def _measured(*arguments):
-    """A command's seconds, and its peak memory as Linux reports it."""
+    """A command's seconds, and its peak memory in MB."""
     script = (
         "import sys, earmark.cli; assert earmark.cli.main(sys.argv[1:]) != 2; "
-        "print(open('/proc/self/status').read().partition('VmHWM:')[2].split()[0])"
+        "from benchmarks.memory import peak_bytes; print(peak_bytes())"
     )
     start = time.perf_counter()
     output = subprocess.check_output([sys.executable, "-c", script, *arguments])
-    return time.perf_counter() - start, int(output.split()[-1]) * 1024 / 1e6
+    return time.perf_counter() - start, int(output.split()[-1]) / 1e6

@@ -2,18 +2,26 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from itertools import cycle
+from multiprocessing import get_context
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from earmark.audio import RATE, load_audio
+from earmark.audio import RATE, Audio, load_audio
+from earmark.audio.samples import join
+from earmark.evaluation.find_audio import find_audio
 from earmark.features.activity import trim_silence
+from earmark.features.codecs import TELEPHONE_CODECS, WIDEBAND_CODECS, Codec
 from earmark.features.simulate import steady_noise
 
-_AUDIO_SUFFIXES = {".wav", ".flac", ".ogg", ".opus", ".mp3", ".m4a"}
 _MIN_SPEAKER_S = 2.5
+_FULL_WEIGHT_S = 240
+_CODED_S = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +38,7 @@ class Speaker:
 
 
 def audio_files(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.rglob("*") if path.suffix.lower() in _AUDIO_SUFFIXES)
+    return [folder / name for name in find_audio(folder)[0]]
 
 
 def as_float(samples: np.ndarray) -> np.ndarray:
@@ -46,6 +54,22 @@ def load_noises(folder: Path | None, rng: np.random.Generator) -> list[np.ndarra
     """The folder's recordings, and as many generated hisses."""
     recorded = [load_audio(path).samples for path in audio_files(folder)] if folder else []
     return recorded + [steady_noise(rng) for _ in range(max(len(recorded), 20))]
+
+
+def speaker_chances(speakers: Sequence[Speaker]) -> np.ndarray:
+    """Between equal speakers and equal seconds: neither single words nor long books dominate."""
+    weights = np.array([min(speaker.seconds, _FULL_WEIGHT_S) for speaker in speakers]) ** 0.8
+    return weights / weights.sum()
+
+
+def coded_copies(sessions: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """The start of each session, through one lossy codec after another."""
+    starts = [session[: _CODED_S * RATE] for session in sessions]
+    return list(_on_all_cores(_coded, starts, cycle(WIDEBAND_CODECS + TELEPHONE_CODECS)))
+
+
+def _coded(samples: np.ndarray, codec: Codec) -> np.ndarray:
+    return _as_int16(codec.carry(Audio(samples, RATE)).samples)
 
 
 def _cached(corpus: Path, work: Path) -> Iterator[Speaker]:
@@ -70,11 +94,23 @@ def _decode_sessions(corpus: Path) -> Iterator[tuple[str, np.ndarray]]:
     sessions = defaultdict(list)
     for path in audio_files(corpus):
         sessions[path.parent].append(path)
-    for folder, paths in sessions.items():
-        # Shuffled, so that a crop does not hold one word over and over.
-        order = np.random.default_rng(0).permutation(len(paths))
-        pieces = [trim_silence(load_audio(paths[index])).samples for index in order]
-        levelled = [piece * (0.05 / piece.std()) for piece in pieces if piece.any()]
-        if levelled:
-            speech = (np.concatenate(levelled).clip(-1, 1) * 32767).astype(np.int16)
+    for folder, speech in zip(sessions, _on_all_cores(_decode, sessions.values()), strict=True):
+        if len(speech):
             yield folder.relative_to(corpus).parts[0], speech
+
+
+def _decode(paths: Sequence[Path]) -> np.ndarray:
+    # Shuffled, so that a crop does not hold one word over and over.
+    order = np.random.default_rng(0).permutation(len(paths))
+    pieces = [trim_silence(load_audio(paths[index])).samples for index in order]
+    return _as_int16(join(piece * (0.05 / piece.std()) for piece in pieces if piece.any()))
+
+
+def _as_int16(samples: np.ndarray) -> np.ndarray:
+    return (samples.clip(-1, 1) * 32767).astype(np.int16)
+
+
+def _on_all_cores(function: Callable[..., np.ndarray], *columns: Any) -> Iterator[np.ndarray]:
+    # Not forked: PyTorch's threads may be running.
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        yield from pool.map(function, *columns)

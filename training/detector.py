@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from scipy import fft
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -14,8 +15,7 @@ from earmark.features import detector
 from earmark.features.simulate import loop, random_line, steady_noise
 from earmark.features.speech import analyse_bands
 from earmark.packing import pack
-from training.corpus import as_float, load_noises, load_speakers
-from training.crops import Crops, change_speed
+from training.corpus import Speaker, as_float, load_noises, load_speakers, speaker_chances
 
 _CLIP = 40_960
 _WIDTH = 2 * detector.BANDS
@@ -68,14 +68,17 @@ def _tone(time: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return orders ** -np.float32(rng.uniform(0.3, 2)) @ np.sin(np.outer(orders, phase))
 
 
+def change_speed(samples: np.ndarray, length: int) -> np.ndarray:
+    return samples if len(samples) == length else fft.irfft(fft.rfft(samples), length)
+
+
 def example(
-    crops: Crops, noises: Sequence[np.ndarray], rng: np.random.Generator
+    speaker: Speaker, noises: Sequence[np.ndarray], rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """The detector's input and its three targets, for a clip with or without speech."""
     speaks = rng.random() < 0.55
     stretch = round(_CLIP * rng.choice([0.8, 0.9, 1, 1, 1.1, 1.25]))
     if speaks:
-        speaker = crops.speakers[crops.labels(1, rng)[0] % len(crops.speakers)]
         session = speaker.sessions[rng.integers(len(speaker.sessions))]
         sound = change_speed(as_float(loop(session, stretch, rng)), _CLIP)
     elif rng.random() < 0.6:
@@ -98,10 +101,13 @@ def example(
     return inputs, targets
 
 
-def fit_detector(crops: Crops, *, clips: int, steps: int, seed: int) -> Detector:
+def fit_detector(
+    speakers: Sequence[Speaker], noises: Sequence[np.ndarray], *, clips: int, steps: int, seed: int
+) -> Detector:
     rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
-    examples = [example(crops, crops.noises, rng) for _ in range(clips)]
+    drawn = rng.choice(len(speakers), clips, p=speaker_chances(speakers))
+    examples = [example(speakers[index], noises, rng) for index in drawn]
     inputs, targets = (torch.from_numpy(np.stack(part)) for part in zip(*examples, strict=True))
     network = Detector()
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1)
@@ -130,8 +136,8 @@ def main() -> None:
     )
     options = parser.parse_args()
     noises = load_noises(options.noise, np.random.default_rng(0))
-    crops = Crops(load_speakers(options.corpora, options.work), noises)
-    network = fit_detector(crops, clips=16_000, steps=5000, seed=0)
+    speakers = load_speakers(options.corpora, options.work)
+    network = fit_detector(speakers, noises, clips=16_000, steps=5000, seed=0)
     options.output.write_bytes(pack("speech detector", {}, network.arrays()))
 
 

@@ -1,66 +1,96 @@
 """The training loop: seeded by step, so that a resumed run equals an unbroken one."""
 
 import time
+from functools import partial
 from pathlib import Path
 
-import numpy as np
 import torch
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from training.crops import Crops
 from training.muon import Muon
 from training.network import MarginLoss, SpeakerNetwork
+from training.replay import replayed
 
-_LEARNING_RATE = 4e-3
+_LEARNING_RATE, _WEIGHT_DECAY = 0.004, 0.15
 _WARM_UP_STEPS = 100
-_MARGIN, _MARGIN_STEPS = 0.2, 1500
-_DECAY_SHARE = 0.45
-_LONG_CROP_SHARE = 0.15
-_CHECKPOINT_STEPS = 100
+_DECAY_SHARE = 0.6
+_MARGIN, _MARGIN_SHARE = 0.25, 0.25
+# Short crops teach more per second; long ones at the end match real recordings.
+_SHORT_SAMPLES, _LONG_SAMPLES = 2**15, 2**16
+_LONG_SHARE = 0.12
+_AVERAGE_EVERY = 20
+_CHECKPOINT_S = 60
 
 
-def fit_network(crops: Crops, work: Path, *, steps: int, seed: int) -> SpeakerNetwork:
+def fit_network(crops: Crops, work: Path, *, steps: int, batch: int, seed: int) -> SpeakerNetwork:
     """Train to `steps`, from the checkpoint in `work` if there is one. Gives averaged weights."""
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.manual_seed(seed)
-    network = SpeakerNetwork().to(device, memory_format=torch.channels_last)
-    loss = MarginLoss(crops.classes).to(device)
-    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.99), use_buffers=True)
-    matrices = [weight for weight in network.parameters() if weight.ndim > 1]
-    others = [weight for weight in network.parameters() if weight.ndim == 1]
-    muon = Muon(matrices, lr=_LEARNING_RATE, weight_decay=0.1)
-    adam = torch.optim.AdamW([*others, loss.centres], _LEARNING_RATE, weight_decay=0.02, fused=True)
-    parts = {"network": network, "loss": loss, "average": average, "muon": muon, "adam": adam}
-
-    checkpoint, done = work / "checkpoint.pt", 0
-    if checkpoint.exists():
-        saved = torch.load(checkpoint, map_location=device, weights_only=True)
-        done = saved["steps"]
-        for name, part in parts.items():
-            part.load_state_dict(saved[name])
-
-    started, losses = time.monotonic(), []
+    trainer, checkpoint = _Trainer(crops), work / "checkpoint.pt"
+    done = trainer.load(checkpoint) if checkpoint.exists() else 0
+    short = replayed(partial(trainer.step, batch, _SHORT_SAMPLES))
+    long = replayed(partial(trainer.step, (2 * batch + 2) // 3, _LONG_SAMPLES))
+    saved_at = time.monotonic()
     for step in range(done + 1, steps + 1):
         left = 1 - step / steps
-        rate = _LEARNING_RATE * min(1, step / _WARM_UP_STEPS, 0.02 + left / _DECAY_SHARE)
-        for group in (*muon.param_groups, *adam.param_groups):
-            group["lr"] = rate
-        # Short crops teach more per second; long ones at the end match real recordings.
-        count, seconds = (48, 2.56) if left < _LONG_CROP_SHARE else (96, 1.28)
-        batch = crops.batch(count, seconds, np.random.default_rng([seed, step]))
-        fbanks, labels = (torch.from_numpy(array).to(device) for array in batch)
-        error = loss(network(fbanks), labels, _MARGIN * min(1, step / _MARGIN_STEPS))
-        error.backward()
-        for optimiser in (muon, adam):
+        trainer.schedule(
+            rate=_LEARNING_RATE * min(1, step / _WARM_UP_STEPS, 0.02 + left / _DECAY_SHARE),
+            margin=_MARGIN * min(1, step / steps / _MARGIN_SHARE),
+        )
+        torch.manual_seed((seed << 20) + step)
+        next(long if left < _LONG_SHARE else short)
+        if (steps - step) % _AVERAGE_EVERY == 0:
+            trainer.average.update_parameters(trainer.network)
+        if time.monotonic() - saved_at > _CHECKPOINT_S or step == steps:
+            trainer.save(checkpoint, step)
+            saved_at = time.monotonic()
+            print(f"step {step}/{steps}  loss {trainer.recent_loss:.3f}", flush=True)
+    return trainer.average.module.eval()
+
+
+class _Trainer:
+    """All that a step changes or depends on is a tensor, so that it can be replayed."""
+
+    def __init__(self, crops: Crops) -> None:
+        self.network = SpeakerNetwork().to(memory_format=torch.channels_last)
+        self.average = AveragedModel(self.network, None, None, get_ema_multi_avg_fn(0.9), True)
+        self.recent_loss, self._margin = torch.zeros(()), torch.zeros(())
+        self._crops, self._loss = crops, MarginLoss(crops.classes)
+        matrices = [weight for weight in self.network.parameters() if weight.ndim > 1]
+        others = [weight for weight in self.network.parameters() if weight.ndim == 1]
+        rate = torch.tensor(_LEARNING_RATE)
+        self._optimisers = (
+            Muon(matrices, lr=rate, weight_decay=_WEIGHT_DECAY),
+            torch.optim.AdamW(
+                [*others, self._loss.centres],
+                rate,
+                weight_decay=0.02,
+                fused=True,
+                capturable=rate.is_cuda,
+            ),
+        )
+        self._parts = (self.network, self.average, self._loss, *self._optimisers)
+
+    def schedule(self, *, rate: float, margin: float) -> None:
+        self._margin.fill_(margin)
+        for optimiser in self._optimisers:
+            optimiser.param_groups[0]["lr"].fill_(rate)
+
+    def step(self, count: int, length: int) -> None:
+        fbanks, labels = self._crops.batch(count, length)
+        loss = self._loss(self.network(fbanks), labels, self._margin)
+        loss.backward()
+        for optimiser in self._optimisers:
             optimiser.step()
             optimiser.zero_grad()
-        average.update_parameters(network)
-        losses.append(error.item())
-        if step % _CHECKPOINT_STEPS == 0 or step == steps:
-            state = {name: part.state_dict() for name, part in parts.items()}
-            torch.save({"steps": step, **state}, checkpoint.with_suffix(".part"))
-            checkpoint.with_suffix(".part").replace(checkpoint)
-            elapsed_s = time.monotonic() - started
-            print(f"step {step}/{steps}  loss {np.mean(losses):.3f}  {elapsed_s:.0f} s", flush=True)
-            losses.clear()
-    return average.module.cpu().eval()
+        self.recent_loss.lerp_(loss.detach(), 0.05)
+
+    def save(self, path: Path, step: int) -> None:
+        torch.save((step, [part.state_dict() for part in self._parts]), path.with_suffix(".part"))
+        path.with_suffix(".part").replace(path)
+
+    def load(self, path: Path) -> int:
+        step, states = torch.load(path, torch.get_default_device(), weights_only=True)
+        for part, state in zip(self._parts, states, strict=True):
+            part.load_state_dict(state)
+        return step
