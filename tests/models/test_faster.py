@@ -1,4 +1,5 @@
 import numpy as np
+import onnx
 import pytest
 
 from earmark import examples, listen, load_system
@@ -32,7 +33,7 @@ def start(cache, small_campplus, features, monkeypatch):
         return runtime.open_model(model, file, examples=examples)
 
     start.derivations = 0
-    monkeypatch.setattr(runtime, "_gives_known_output", lambda session, model: True)
+    monkeypatch.setattr(runtime, "_recognised", lambda session, path, model: session)
     return start
 
 
@@ -117,3 +118,29 @@ def test_campplus_itself_shares_voiceprints_between_forms(cache, campplus_file, 
     cosine = exact.method.score(*([each.method.probe(speech.audio)] for each in (exact, quick)))
     assert quick.fingerprint == exact.fingerprint
     assert 0.995 < cosine.item() < 0.9999
+
+
+@pytest.mark.parametrize("precision", ["float32", "int8"])
+@pytest.mark.parametrize("ending", ["Identity", "Relu"])
+def test_a_closing_relu_is_left_out(
+    small_campplus, features, cache, tmp_path, monkeypatch, ending, precision
+):
+    expected = Session(small_campplus).embed(runtime.fixed_input(80))
+    np.savetxt(tmp_path / "campplus-output.txt", expected)
+    monkeypatch.setattr(runtime, "DATA", tmp_path)
+    monkeypatch.setenv("EARMARK_PRECISION", precision)
+    export = onnx.load(small_campplus)
+    output = export.graph.output[0]
+    export.graph.node.append(onnx.helper.make_node(ending, [output.name], ["ended"]))
+    output.name = "ended"
+    onnx.save(export, tmp_path / "export.onnx")
+
+    model = runtime.open_model(
+        "campplus",
+        tmp_path / "export.onnx",
+        examples=lambda _: [features(250, n) for n in range(8)],
+    )
+    assert model.weights_id == "campplus"
+    assert bool(list(cache.glob("*.int8.onnx"))) == (precision == "int8")
+    assert expected.min() < -1
+    assert model.embed(runtime.fixed_input(80)).min() == pytest.approx(expected.min(), rel=0.2)

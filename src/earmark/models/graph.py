@@ -36,7 +36,7 @@ class Tensor:
 
 
 class Graph:
-    """New nodes join the original's, and whatever is no longer needed is left out on saving."""
+    """New nodes join the original's, and whatever is no longer needed is left out at the end."""
 
     def __init__(self, path: Path) -> None:
         self._model = onnx.load(path)
@@ -51,7 +51,9 @@ class Graph:
             attributes = {each.name: helper.get_attribute_value(each) for each in node.attribute}
             found[name] = Tensor(name, node.op_type, inputs, attributes)
         self._tensors = list(found.values())
-        self.output = found[graph.output[-1].name]
+        output = found[graph.output[-1].name]
+        # Some exports of CAM++ end in a Relu, which throws away half of what tells voices apart.
+        self.embedding = output.source if output.op == "Relu" else output
 
     def made_by(self, *ops: str) -> list[Tensor]:
         """The original's tensors of these operations, earliest first."""
@@ -65,7 +67,7 @@ class Graph:
         self._nodes[output] = helper.make_node(op, names, [output], domain=domain, **attributes)
         return output
 
-    def save(self, path: Path, outputs: Sequence[Tensor]) -> None:
+    def to_bytes(self, outputs: Sequence[Tensor]) -> bytes:
         needed, waiting = set(), [tensor.name for tensor in outputs]
         while waiting:
             if (name := waiting.pop()) not in needed:
@@ -80,7 +82,7 @@ class Graph:
         )
         opsets = [*self._model.opset_import, helper.make_opsetid(_RUNTIME_DOMAIN, 1)]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=self._model.ir_version)
-        onnx.save(model, path)
+        return bytes(model.SerializeToString())
 
     def _constant(self, value: np.ndarray | np.generic) -> str:
         name = f"earmark.constant{len(self._constants)}"

@@ -31,15 +31,14 @@ def quantise(source: Path, target: Path, examples: Sequence[np.ndarray]) -> None
     """`examples` are typical features, and set the scales. Another kind of network raises."""
     graph = Graph(source)
     layers = graph.made_by("Conv", "Relu", "Mul", "Reshape")
-    graph.save(target, layers)
-    scales = _measure(Session(target), layers, examples)
+    scales = _measure(Session(source, graph.to_bytes(layers)), layers, examples)
     pooled = next(
         mean.source for mean in reversed(graph.made_by("ReduceMean")) if mean.source.op == "Relu"
     )
     last = _Rewriter(graph, scales).rewritten(pooled)
     channels = _float_rows(graph, graph.add("Transpose", last.name, perm=[0, 2, 1]))
     graph.add("Mul", channels, last.scale.step[None, :, None], replacing=pooled.name)
-    graph.save(target, [graph.output])
+    target.write_bytes(graph.to_bytes([graph.embedding]))
 
 
 def _measure(

@@ -86,17 +86,30 @@ def _load(
     faster = FasterForm(digest)
     if examples and (quick := faster.session()):
         return quick, model  # it was only derived after the file had been recognised
-    exact = Session(path)
-    if not _gives_known_output(exact, model):
-        return exact, digest
+    given = Session(path)
+    if not (exact := _recognised(given, path, model)):
+        return given, digest
     if not examples or faster.refused:
         return exact, model
     faster.derive(path, exact, lambda: examples(CATALOGUE[model].inputs))
     return faster.session() or exact, model
 
 
-def _gives_known_output(session: Session, model: str) -> bool:
-    output = session.embed(fixed_input(CATALOGUE[model].inputs.bins))
+def _recognised(session: Session, path: Path, model: str) -> Session | None:
+    """The file as the model was made, if it holds that model's weights."""
     expected = np.loadtxt(DATA / f"{model}-output.txt")
-    alike = _SAME_OUTPUT_COSINE * np.linalg.norm(output) * np.linalg.norm(expected)
-    return output.shape == expected.shape and bool(output @ expected >= alike)
+
+    def gives(session: Session, wanted: np.ndarray) -> bool:
+        output = session.embed(fixed_input(CATALOGUE[model].inputs.bins))
+        alike = _SAME_OUTPUT_COSINE * np.linalg.norm(output) * np.linalg.norm(wanted)
+        return output.shape == wanted.shape and bool(output @ wanted >= alike)
+
+    if gives(session, expected):
+        return session
+    if not gives(session, expected.clip(min=0)):
+        return None
+    from earmark.models.graph import Graph  # ONNX's own library loads slowly
+
+    graph = Graph(path)
+    unclipped = Session(path, graph.to_bytes([graph.embedding]))
+    return unclipped if gives(unclipped, expected) else None

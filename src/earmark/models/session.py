@@ -12,7 +12,7 @@ from earmark.errors import ModelError
 class Session:
     """A speaker model on one thread. Callers get parallelism by running several calls at once."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, rewritten: bytes | None = None) -> None:
         onnxruntime = _runtime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -21,7 +21,9 @@ class Session:
         self._path = path
         # ONNX Runtime's exceptions derive from Exception alone.
         try:
-            self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(
+                rewritten or path, options, ["CPUExecutionProvider"]
+            )
             (source,) = self._session.get_inputs()
         except Exception:
             raise ModelError(
