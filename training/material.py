@@ -18,19 +18,14 @@ _MAX_SESSIONS = 2
 _MIN_SESSION_S = 6
 
 
-def corpus_material(systems: Sequence[System], folder: Path, work: Path) -> list[Material]:
+def corpus_material(system: System, folder: Path, work: Path) -> Material:
     """Folders of the same name count as one corpus, and share its simulated lines."""
-    stem = "-".join(folder.resolve().parts[-2:])
-    files = [work / f"{stem}-{system.fingerprint}.material" for system in systems]
-    missing = [
-        (system, file) for system, file in zip(systems, files, strict=True) if not file.exists()
-    ]
-    if missing:
+    file = work / f"{'-'.join(folder.resolve().parts[-2:])}-{system.fingerprint}.material"
+    if not file.exists():
         sessions = _sessions(load_speakers([folder], work))
-        made = [session_material([system for system, _ in missing], each) for each in sessions]
-        for (_, file), parts in zip(missing, zip(*made, strict=True), strict=True):
-            file.write_bytes(_packed(Material.joined(parts)))
-    return [_unpacked(file.read_bytes()) for file in files]
+        parts = [session_material(system, session) for session in sessions]
+        file.write_bytes(_packed(Material.joined(parts)))
+    return _unpacked(file.read_bytes())
 
 
 def _sessions(speakers: Sequence[Speaker]) -> Iterator[Session]:

@@ -52,9 +52,10 @@ def test_standard_input_is_as_good_as_a_file(run, monkeypatch):
 def test_a_prompt_needs_its_digits_and_serves_once(run, monkeypatch):
     def prompt(digits):
         monkeypatch.setattr("earmark.prompts.new_digits", lambda: digits)
-        return run("prompt", "john", "--json").json["id"]
+        return run("prompt", "cori", "--json").json["id"]
 
-    answer = ["verify", "john", examples.digits("john"), "--json", "--prompt"]
+    run("enroll", "cori", *examples.enrolment("cori"))
+    answer = ["verify", "cori", examples.digits("cori"), "--json", "--prompt"]
     right = prompt(examples.SPOKEN_DIGITS)
     assert run(*answer, right).code == 0
     assert run(*answer, right).json["kind"] == "prompt"

@@ -11,6 +11,7 @@ from earmark.decision.fitting.material import Material, Take
 from earmark.decision.fitting.regression import fit_logistic, fit_quantile
 from earmark.decision.normalisation import NORMALISATIONS
 from earmark.decision.side import Side
+from earmark.decision.traits import COHORT_TERMS
 from earmark.errors import CalibrationError
 from earmark.features.quality import Quality
 
@@ -66,6 +67,19 @@ def test_every_normalisation_keeps_the_rate(normalisation):
     assert scores.accepted[~targets].mean() < 0.02
     assert scores.accepted[targets].mean() > 0.7
     assert scores.score[targets].mean() > 3
+
+
+def test_with_several_corpora_the_cohort_does_not_move_the_threshold(system):
+    def moved(system):
+        planes = [each.impostor for each in system.calibration.boundaries.values()]
+        return np.array(planes)[:, COHORT_TERMS].any()
+
+    def corpus(seed):
+        roles = vars(draw(15, seed)).values()
+        return Material(*([replace(take, corpus=str(seed)) for take in takes] for takes in roles))
+
+    assert moved(system)
+    assert not moved(fitted(Material.joined([corpus(seed) for seed in range(3)]), far=0.1))
 
 
 def test_a_band_that_the_material_lacked_is_never_settled():

@@ -84,7 +84,7 @@ def test_missing_or_truncated_weights(tmp_path, name, content):
 
 
 @pytest.mark.parametrize(
-    ("name", "model"), [("campplus", {}), ("campplus", {"dims": 7}), ("builtin", {"bins": 64})]
+    ("name", "model"), [("campplus", {}), ("campplus", {"dims": 7}), ("builtin", {"bins": 72})]
 )
 def test_another_model_under_a_known_name_gives_no_verdicts(tmp_path, speech, name, model):
     (tmp_path / "other.onnx").write_bytes(tiny_model(**model))

@@ -67,10 +67,13 @@ def browser(microphone_file):
 
 @pytest.fixture
 def service(tmp_path, monkeypatch):
-    """Its prompts are always the digits that the example clips say."""
+    """Its prompts are always the digits that the example clips say.
+
+    The rate is lax, so that an accept does not hang on where the browser cut a recording.
+    """
     monkeypatch.setattr("earmark.prompts.new_digits", lambda: examples.SPOKEN_DIGITS)
     with (
-        Verifier(tmp_path / "voices.db", method=OFFLINE_METHOD) as voices,
+        Verifier(tmp_path / "voices.db", method=OFFLINE_METHOD, far=0.01) as voices,
         socket.create_server(("127.0.0.1", 0)) as listener,
     ):
         server = uvicorn.Server(uvicorn.Config(create_app(voices), log_config=None))

@@ -37,23 +37,23 @@ def answer_prompt(page, name):
 def test_enrol_and_verify_by_microphone_and_turn_an_impostor_away(page, service, sign_in, play):
     sign_in()
     page.wait_for_url("**/#enrol")
-    shown(page, "[name=speaker]").fill("john")
-    play(examples.enrolment("john")[0])
+    shown(page, "[name=speaker]").fill("cori")
+    play(examples.enrolment("cori")[0])
     page.get_by_role("button", name="Record", exact=True).click()
     shown(page, ".clock").filter(has_text="0:13").wait_for()
     assert shown(page, ".seconds").inner_text().startswith("About")
     page.get_by_role("button", name="Done speaking").click()
     assert outcome(page) == "Enrolled"
-    assert upload(page, examples.enrolment("john")[1]) == "Added"
-    held = service.voices.info("john").speech_seconds
+    assert upload(page, examples.enrolment("cori")[1]) == "Added"
+    held = service.voices.info("cori").speech_seconds
     assert held > 15
     assert shown(page, ".seconds").inner_text().startswith(f"{int(held)} of 20 s")
 
     go_to(page, "Verify")
+    play(examples.digits("cori"))
+    assert answer_prompt(page, "cori") == "Accepted"
     play(examples.digits("john"))
-    assert answer_prompt(page, "john") == "Accepted"
-    play(examples.digits("ljspeech"))
-    assert answer_prompt(page, "john") in ("Rejected", "Try again")
+    assert answer_prompt(page, "cori") in ("Rejected", "Try again")
     (impostor,) = service.voices.store.audit.events(limit=1)
     assert impostor.reason in ("mismatch", "inconclusive")
 

@@ -53,7 +53,7 @@ class Entry:
 
 
 CATALOGUE = {
-    "builtin": Entry(Inputs(bins=64, scale=32768, subtract_mean=False)),
+    "builtin": Entry(Inputs(bins=72, scale=32768, subtract_mean=False)),
     "campplus": Entry(
         Inputs(),
         HubFile(

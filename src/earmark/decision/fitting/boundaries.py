@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,11 +17,19 @@ _TAIL_SHARE = 0.002
 _FEWEST_TAIL_PAIRS = 60
 # Far under the promised 2%: most material is of one session, and real claims come another day.
 _WRONG_REJECTS = 0.001
-# A few true speakers change more between days than any material shows. So the best-scoring share
-# of impostors is not rejected outright either, but asked to try again.
-_OPEN_SHARE = 0.2
 _FITTED_TRIALS = 400_000
 _AMPLE_TRIALS = 5000
+
+
+class Caution(NamedTuple):
+    """`strictness` is the share of the material's corpora on which the rate must hold.
+
+    A few true speakers change more between days than any material shows. So the best-scoring
+    `open_share` of impostors is not rejected outright, but asked to try again.
+    """
+
+    strictness: float = 1.0
+    open_share: float = 0.2
 
 
 def fit_boundaries(
@@ -29,7 +38,7 @@ def fit_boundaries(
     rng: np.random.Generator,
     *,
     normalised: bool,
-    strictness: float,
+    caution: Caution,
     voice_pairs: int,
 ) -> Boundaries:
     level = 1 - np.clip(_FEWEST_TAIL_PAIRS / voice_pairs, _TAIL_SHARE, 0.2)
@@ -41,7 +50,10 @@ def fit_boundaries(
     false_terms, true_terms = (each.clip(*limits[..., None]) for each in (false_terms, true_terms))
     # Impostors' brief probes score lower on the whole, but higher where they repeat the enrolment's
     # words. So brevity earns no discount.
-    impostor = _plane(false_terms, false_score, false_weights, level, without=BREVITY_TERMS)
+    # Where a corpus may be unfamiliar, neither does lying far from the cohort: its speakers all do,
+    # and for what they have in common.
+    unused = BREVITY_TERMS + COHORT_TERMS * any(cell.unfamiliar for cell in cells)
+    impostor = _plane(false_terms, false_score, false_weights, level, without=unused)
     # Nor does a roughness that both sides share, nor any where scores are normalised: a noisy
     # recording can be taken for a narrow one, and the discount would then let everyone in.
     barred = list(ROUGHNESS_TERMS[: 1 + normalised])
@@ -57,11 +69,10 @@ def fit_boundaries(
     boundaries = Boundaries(impostor, np.zeros(len(rates)), reject, np.zeros(()), llr, limits)
     # A rate that rests on a handful of pairs of voices is uncertain, so it is aimed lower.
     aimed = rates / (1 + 6 / (rates * voice_pairs))
-    asked = _margins_asked(cells, boundaries, np.append(aimed, _OPEN_SHARE))
-    margins = np.quantile(asked[:, :-1], strictness, axis=0)
-    return replace(
-        boundaries, margins=margins, doubtful=np.array(np.quantile(asked[:, -1], 1 - strictness))
-    )
+    asked = _margins_asked(cells, boundaries, np.append(aimed, caution.open_share))
+    margins = np.quantile(asked[:, :-1], caution.strictness, axis=0)
+    doubtful = np.quantile(asked[:, -1], 1 - caution.strictness)
+    return replace(boundaries, margins=margins, doubtful=np.array(doubtful))
 
 
 def _plane(

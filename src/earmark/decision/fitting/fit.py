@@ -9,7 +9,7 @@ import numpy as np
 
 from earmark.decision.calibration import Calibration, log_rates
 from earmark.decision.compensation import fit_shifts
-from earmark.decision.fitting.boundaries import fit_boundaries
+from earmark.decision.fitting.boundaries import Caution, fit_boundaries
 from earmark.decision.fitting.cells import Cell, scored_cells
 from earmark.decision.fitting.cohort import draw_cohort
 from earmark.decision.fitting.material import AS_RECORDED, Material
@@ -22,6 +22,7 @@ from earmark.methods import Method
 MIN_SPEAKERS = 6
 FEWEST_FALSE_ACCEPTS = 30
 _FEWEST_TRIALS = 100
+_USUAL_CAUTION = Caution()
 
 
 class _Recipe(NamedTuple):
@@ -39,12 +40,11 @@ def fit_calibration(
     material: Material,
     normalisation: Normalisation | None = None,
     *,
-    strictness: float = 1.0,
+    caution: Caution = _USUAL_CAUTION,
     lowest_far: float | None = None,
 ) -> Calibration:
     """By default, embeddings keep their cosine and the other methods get adaptive S-norm.
 
-    `strictness` is the share of the material's corpora on which the rate must hold.
     `lowest_far` overrides what the trials support, for a fit that is only there to be tested.
     """
     if (speakers := len({take.voice for take in material.probes})) < MIN_SPEAKERS:
@@ -76,7 +76,7 @@ def fit_calibration(
                 rates,
                 rng,
                 normalised=cohort.normalisation != "none",
-                strictness=strictness,
+                caution=caution,
                 voice_pairs=_voice_pairs(material),
             )
     if not boundaries:

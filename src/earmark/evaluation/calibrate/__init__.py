@@ -107,7 +107,7 @@ def _material(systems: Sequence[System], job: _Job) -> Material:
             break
     if not speeches:
         return Material([], [])
-    return session_material(systems, Session("own", speaker, session, joined(speeches).audio))[0]
+    return session_material(systems[0], Session("own", speaker, session, joined(speeches).audio))
 
 
 def _held_out(

@@ -1,7 +1,7 @@
 """One session of speech, heard in every condition and at every length that a calibration covers."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
@@ -33,20 +33,17 @@ class Session:
     audio: Audio
 
 
-def session_material(systems: Sequence[System], session: Session) -> list[Material]:
-    """The session's takes in every condition, for each system."""
-    materials = [Material([], []) for _ in systems]
+def session_material(system: System, session: Session) -> Material:
+    """The session's takes in every condition."""
+    material = Material([], [])
     for condition in CONDITIONS:
-        pieces = dict(_pieces(degrade(session, condition)))
+        roles = _sides(system, dict(_pieces(degrade(session, condition))))
         labels = (session.corpus, condition, session.speaker, session.name)
-        for system, material in zip(systems, materials, strict=True):
-            for takes, sides in zip(
-                (material.references, material.probes), _sides(system, pieces), strict=True
-            ):
-                takes += [
-                    Take(side, *labels, sum(1 << at for at in used)) for used, side in sides.items()
-                ]
-    return materials
+        for takes, sides in zip((material.references, material.probes), roles, strict=True):
+            takes += [
+                Take(side, *labels, sum(1 << at for at in used)) for used, side in sides.items()
+            ]
+    return material
 
 
 def degrade(session: Session, condition: str) -> Audio:
