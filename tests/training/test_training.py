@@ -87,6 +87,6 @@ def test_a_resumed_run_equals_an_unbroken_one(crops, tmp_path, monkeypatch):
 def test_the_detector_runs_in_numpy_as_in_pytorch(speakers):
     noises = load_noises(None, np.random.default_rng(0))
     network = fit_detector(speakers, noises, clips=20, steps=5, seed=0)
-    power = np.random.default_rng(0).random((101, BANDS), np.float32) ** 8
+    power = np.random.default_rng(0).random((9001, BANDS), np.float32) ** 8
     expected = network(torch.from_numpy(detector_input(power).T)[None])[0, 0].detach().numpy()
     np.testing.assert_allclose(detect(power, network.arrays())[0, ::2], expected, atol=1e-4)

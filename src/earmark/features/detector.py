@@ -13,6 +13,8 @@ POOLED_FRAMES = 2
 DILATIONS = (1, 1, 2, 4, 8)
 DB_PER_UNIT = 10  # the network gives its two ratios in bels
 _FLOOR = 1e-6
+# Overlapping blocks give the same result, in bounded memory.
+_BLOCK, _REACH = 2048, sum(DILATIONS)
 
 
 def detector_input(mel_power: np.ndarray) -> np.ndarray:
@@ -27,7 +29,16 @@ def detector_input(mel_power: np.ndarray) -> np.ndarray:
 def detect(mel_power: np.ndarray, weights: Arrays | None = None) -> np.ndarray:
     """(frames, BANDS) -> (3, frames): the log odds of speech, SNR in dB, and clarity in dB."""
     weights = weights or _shipped_weights()
-    hidden = detector_input(mel_power)
+    inputs, blocks = detector_input(mel_power), []
+    for start in range(0, max(len(inputs), 1), _BLOCK):
+        lead = min(start, _REACH)
+        block = _network(inputs[start - lead : start + _BLOCK + _REACH], weights)
+        blocks.append(block[lead : lead + _BLOCK])
+    outputs = np.concatenate(blocks) * (1, DB_PER_UNIT, DB_PER_UNIT)
+    return np.repeat(outputs, POOLED_FRAMES, axis=0)[: len(mel_power)].T
+
+
+def _network(hidden: np.ndarray, weights: Arrays) -> np.ndarray:
     for layer, dilation in enumerate(DILATIONS):
         before, mixed, after = hidden @ weights[f"kernel{layer}"]
         mixed += weights[f"bias{layer}"]
@@ -35,8 +46,8 @@ def detect(mel_power: np.ndarray, weights: Arrays | None = None) -> np.ndarray:
         mixed[:-dilation] += after[dilation:]
         np.maximum(mixed, 0, out=mixed)
         hidden = mixed + hidden if layer else mixed
-    outputs = (hidden @ weights["output"] + weights["output_bias"]) * (1, DB_PER_UNIT, DB_PER_UNIT)
-    return np.repeat(outputs, POOLED_FRAMES, axis=0)[: len(mel_power)].T
+    outputs: np.ndarray = hidden @ weights["output"] + weights["output_bias"]
+    return outputs
 
 
 @cache
