@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 
@@ -51,15 +48,3 @@ def test_a_channel_without_weights_keeps_its_bias(weight):
     source, target = scale([0, 1, 1, 1]), scale([4])
     made = kernel(np.full((1, 4, 1), weight), np.array([3.0]), source, target)
     assert output(made, source, target, np.ones(4)) == pytest.approx(3)
-
-
-def test_a_forked_child_can_use_a_threaded_session_and_exit(small_campplus):
-    script = f"""
-import os, numpy
-from earmark.models.session import Session
-session = Session({str(small_campplus)!r}, threads=2)
-if os.fork():
-    raise SystemExit(os.wait()[1] != 0)
-session.embed(numpy.ones((200, 80), "f"))
-"""
-    subprocess.run([sys.executable, "-W", "ignore", "-c", script], check=True, timeout=60)

@@ -32,9 +32,7 @@ class FasterForm:
     def session(self) -> Session | None:
         for path in sorted(cache_folder().glob(f"{self._stem}-*.int8.onnx")):
             if path == self._path_for(path):
-                # A second thread shortens a lone call. The command and its workers fill the cores
-                # with calls instead, and say so by this variable.
-                return Session(path, threads=1 if os.getenv("OMP_NUM_THREADS") == "1" else 2)
+                return Session(path)
         return None
 
     @property

@@ -1,6 +1,5 @@
 """The one place that loads ONNX Runtime."""
 
-import ctypes
 import os
 from pathlib import Path
 from typing import Any
@@ -11,13 +10,12 @@ from earmark.errors import ModelError
 
 
 class Session:
-    """A speaker model that any number of callers can run at once."""
+    """A speaker model on one thread. Callers get parallelism by running several calls at once."""
 
-    def __init__(self, path: Path, rewritten: bytes | None = None, *, threads: int = 1) -> None:
+    def __init__(self, path: Path, rewritten: bytes | None = None) -> None:
         onnxruntime = _runtime()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4
         options.enable_mem_pattern = False  # a plan is kept per input length, without bound
         self._path = path
@@ -32,9 +30,6 @@ class Session:
                 f"{path}: not an ONNX model with one input, or a damaged one"
             ) from None
         self._input_name = source.name
-        if threads > 1:
-            # Never freed: a forked child would wait for ever, at its exit, for threads it lacks.
-            ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._session))
 
     def outputs(self, features: np.ndarray) -> list[np.ndarray]:
         """All that the model gives for (frames, bins)."""
