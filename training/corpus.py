@@ -2,19 +2,17 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle
-from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from earmark.audio import RATE, Audio, load_audio
 from earmark.audio.samples import join
 from earmark.evaluation.find_audio import find_audio
+from earmark.evaluation.workers import Workers
 from earmark.features.activity import trim_silence
 from earmark.features.codecs import TELEPHONE_CODECS, WIDEBAND_CODECS, Codec
 from earmark.features.simulate import steady_noise
@@ -41,8 +39,8 @@ def audio_files(folder: Path) -> list[Path]:
     return [folder / name for name in find_audio(folder)[0]]
 
 
-def as_float(samples: np.ndarray) -> np.ndarray:
-    return samples.astype(np.float32) / 32768
+def cache_stem(corpus: Path) -> str:
+    return "-".join(corpus.resolve().parts[-2:])
 
 
 def load_speakers(corpora: Sequence[Path], work: Path) -> list[Speaker]:
@@ -65,24 +63,22 @@ def speaker_chances(speakers: Sequence[Speaker]) -> np.ndarray:
 def coded_copies(sessions: Sequence[np.ndarray]) -> list[np.ndarray]:
     """The start of each session, through one lossy codec after another."""
     starts = [session[: _CODED_S * RATE] for session in sessions]
-    return list(_on_all_cores(_coded, starts, cycle(WIDEBAND_CODECS + TELEPHONE_CODECS)))
+    jobs = list(zip(starts, cycle(WIDEBAND_CODECS + TELEPHONE_CODECS)))
+    copies = dict(Workers().map(_coded, jobs))
+    return [copies[at] for at in sorted(copies)]
 
 
-def _coded(samples: np.ndarray, codec: Codec) -> np.ndarray:
+def _coded(_systems: object, job: tuple[np.ndarray, Codec]) -> np.ndarray:
+    samples, codec = job
     return _as_int16(codec.carry(Audio(samples, RATE)).samples)
 
 
 def _cached(corpus: Path, work: Path) -> Iterator[Speaker]:
-    stem = "-".join(corpus.resolve().parts[-2:])
+    stem = cache_stem(corpus)
     samples_file, index_file = work / f"{stem}.pcm", work / f"{stem}.json"
     if not index_file.exists():
         work.mkdir(parents=True, exist_ok=True)
-        spans: dict[str, list[tuple[int, int]]] = defaultdict(list)
-        with samples_file.open("wb") as output:
-            for name, session in _decode_sessions(corpus):
-                spans[name].append((output.tell() // 2, len(session)))
-                output.write(session.tobytes())
-        index_file.write_text(json.dumps(spans))
+        index_file.write_text(json.dumps(_decode_sessions(corpus, samples_file)))
     samples = np.asarray(np.memmap(samples_file, np.int16, mode="r"))
     for name, sessions in json.loads(index_file.read_text()).items():
         speaker = Speaker(corpus.name, name, [samples[at : at + size] for at, size in sessions])
@@ -90,16 +86,23 @@ def _cached(corpus: Path, work: Path) -> Iterator[Speaker]:
             yield speaker
 
 
-def _decode_sessions(corpus: Path) -> Iterator[tuple[str, np.ndarray]]:
+def _decode_sessions(corpus: Path, samples_file: Path) -> dict[str, list[tuple[int, int]]]:
+    """Write all the speech, and give the start and length of each speaker's sessions."""
     sessions = defaultdict(list)
     for path in audio_files(corpus):
         sessions[path.parent].append(path)
-    for folder, speech in zip(sessions, _on_all_cores(_decode, sessions.values()), strict=True):
-        if len(speech):
-            yield folder.relative_to(corpus).parts[0], speech
+    spans, speakers = {}, defaultdict(list)
+    with samples_file.open("wb") as output:
+        for at, speech in Workers().map(_decode, list(sessions.values())):
+            spans[at] = output.tell() // 2, len(speech)
+            output.write(speech.tobytes())
+    for at, folder in enumerate(sessions):
+        if spans[at][1]:
+            speakers[folder.relative_to(corpus).parts[0]].append(spans[at])
+    return speakers
 
 
-def _decode(paths: Sequence[Path]) -> np.ndarray:
+def _decode(_systems: object, paths: Sequence[Path]) -> np.ndarray:
     # Shuffled, so that a crop does not hold one word over and over.
     order = np.random.default_rng(0).permutation(len(paths))
     pieces = [trim_silence(load_audio(paths[index])).samples for index in order]
@@ -108,9 +111,3 @@ def _decode(paths: Sequence[Path]) -> np.ndarray:
 
 def _as_int16(samples: np.ndarray) -> np.ndarray:
     return (samples.clip(-1, 1) * 32767).astype(np.int16)
-
-
-def _on_all_cores(function: Callable[..., np.ndarray], *columns: Any) -> Iterator[np.ndarray]:
-    # Not forked: PyTorch's threads may be running.
-    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
-        yield from pool.map(function, *columns)

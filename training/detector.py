@@ -11,11 +11,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from earmark.audio import RATE, Audio
+from earmark.audio.samples import as_float
 from earmark.features import detector
 from earmark.features.simulate import loop, random_line, steady_noise
 from earmark.features.speech import analyse_bands
 from earmark.packing import pack
-from training.corpus import Speaker, as_float, load_noises, load_speakers, speaker_chances
+from training.corpus import Speaker, load_noises, load_speakers, speaker_chances
 
 _CLIP = 40_960
 _WIDTH = 2 * detector.BANDS

@@ -11,7 +11,7 @@ from earmark.decision.side import Side
 from earmark.evaluation.calibrate.conditions import SESSION_S, Session, session_material
 from earmark.packing import pack, unpack
 from earmark.system import System
-from training.corpus import Speaker, as_float, load_speakers
+from training.corpus import Speaker, cache_stem, load_speakers
 
 _MAX_SPEAKERS = 160
 _MAX_SESSIONS = 2
@@ -20,7 +20,7 @@ _MIN_SESSION_S = 6
 
 def corpus_material(system: System, folder: Path, work: Path) -> Material:
     """Folders of the same name count as one corpus, and share its simulated lines."""
-    file = work / f"{'-'.join(folder.resolve().parts[-2:])}-{system.fingerprint}.material"
+    file = work / f"{cache_stem(folder)}-{system.fingerprint}.material"
     if not file.exists():
         sessions = _sessions(load_speakers([folder], work))
         parts = [session_material(system, session) for session in sessions]
@@ -32,7 +32,7 @@ def _sessions(speakers: Sequence[Speaker]) -> Iterator[Session]:
     for speaker in sorted(speakers, key=lambda each: -each.seconds)[:_MAX_SPEAKERS]:
         for index, samples in enumerate(sorted(speaker.sessions, key=len)[-_MAX_SESSIONS:]):
             if len(samples) >= _MIN_SESSION_S * RATE:
-                audio = Audio(as_float(samples[: round(SESSION_S * RATE)]), RATE)
+                audio = Audio(samples[: round(SESSION_S * RATE)], RATE)
                 yield Session(speaker.corpus, speaker.name, str(index), audio)
 
 
