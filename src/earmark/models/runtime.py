@@ -98,18 +98,19 @@ def _load(
 def _recognised(session: Session, path: Path, model: str) -> Session | None:
     """The file as the model was made, if it holds that model's weights."""
     expected = np.loadtxt(DATA / f"{model}-output.txt")
-
-    def gives(session: Session, wanted: np.ndarray) -> bool:
-        output = session.embed(fixed_input(CATALOGUE[model].inputs.bins))
-        alike = _SAME_OUTPUT_COSINE * np.linalg.norm(output) * np.linalg.norm(wanted)
-        return output.shape == wanted.shape and bool(output @ wanted >= alike)
-
-    if gives(session, expected):
+    features = fixed_input(CATALOGUE[model].inputs.bins)
+    output = session.embed(features)
+    if _alike(output, expected):
         return session
-    if not gives(session, expected.clip(min=0)):
+    if not _alike(output, expected.clip(min=0)):
         return None
     from earmark.models.graph import Graph  # ONNX's own library loads slowly
 
     graph = Graph(path)
     unclipped = Session(path, graph.to_bytes([graph.embedding]))
-    return unclipped if gives(unclipped, expected) else None
+    return unclipped if _alike(unclipped.embed(features), expected) else None
+
+
+def _alike(output: np.ndarray, expected: np.ndarray) -> bool:
+    least = _SAME_OUTPUT_COSINE * np.linalg.norm(output) * np.linalg.norm(expected)
+    return output.shape == expected.shape and bool(output @ expected >= least)
