@@ -1,5 +1,5 @@
 """Random digits to be read aloud, and the check that they were."""
 
-from earmark.prompts.digits import Heard, Recogniser, new_digits, says
+from earmark.prompts.digits import Heard, Recogniser, new_digits, require_recogniser, says
 
-__all__ = ["Heard", "Recogniser", "new_digits", "says"]
+__all__ = ["Heard", "Recogniser", "new_digits", "require_recogniser", "says"]

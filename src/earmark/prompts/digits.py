@@ -2,9 +2,11 @@
 
 import secrets
 from collections.abc import Callable
+from importlib import import_module
 from typing import Protocol
 
 from earmark.audio import Audio
+from earmark.errors import MissingExtraError
 
 LENGTH = 8
 _MAX_SLIP_SHARE = 5 / 8
@@ -28,12 +30,21 @@ def new_digits() -> str:
     return f"{secrets.randbelow(10**LENGTH):0{LENGTH}d}"
 
 
+def require_recogniser() -> None:
+    """Raise MissingExtraError unless the default recogniser can be imported. Loads no model."""
+    try:
+        import_module("pocketsphinx")
+    except ImportError as error:
+        raise MissingExtraError("prompts") from error
+
+
 def says(audio: Audio, digits: str, recognise: Recogniser | None = None) -> bool:
     """Whether the recording is these digits and nothing else; by default, in English.
 
     A transcript alone is too often wrong, so the prompt is also scored against it as a rival.
     """
     if recognise is None:
+        require_recogniser()
         from earmark.prompts.english import English
 
         recognise = English
