@@ -1,28 +1,7 @@
 import pytest
 
 from earmark import examples
-
-HOSTILE = '<img src=x onerror="document.title=1">/علي?#%'
-
-
-def shown(page, selector):
-    return page.locator(f"section:visible {selector}")
-
-
-def go_to(page, name):
-    page.get_by_role("link", name=name, exact=True).click()
-    page.locator(f"section[data-page={name.lower()}]").wait_for()
-
-
-def outcome(page):
-    return shown(page, ".notice h2").inner_text()
-
-
-def upload(page, *files):
-    with page.expect_file_chooser() as chooser:
-        shown(page, ".upload").click()
-    chooser.value.set_files(files)
-    return outcome(page)
+from tests.page.steps import HOSTILE, go_to, outcome, shown, upload
 
 
 def answer_prompt(page, name):
@@ -122,3 +101,15 @@ def test_a_wrong_key_is_told_so(page):
     page.get_by_label("Key").fill("not-a-key")
     page.keyboard.press("Enter")
     assert outcome(page) == "That key is not valid"
+
+
+def test_too_many_prompts_has_a_title_and_a_wait(page, sign_in, play):
+    problem = {"code": "too_many_prompts", "detail": "too many are open"}
+    refusal = {"status": 429, "json": problem, "headers": {"Retry-After": "7"}}
+    page.route("**/prompts?*", lambda route: route.fulfill(**refusal))
+    sign_in("prompt")
+    play(examples.SILENCE)
+    shown(page, "[name=speaker]").fill("john")
+    page.keyboard.press("Enter")
+    assert outcome(page) == "Too many requests for digits"
+    assert "Try again in 7 s" in shown(page, ".notice").inner_text()

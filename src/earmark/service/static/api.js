@@ -2,11 +2,12 @@
 
 const STORED_KEY = "earmark-key";
 
-/** A refusal by the service, with its stable `code`. */
+/** A refusal by the service, with its stable `code`, and a `reason` if speech was unusable. */
 export class Problem extends Error {
-  constructor({ code, detail }, waitSeconds) {
+  constructor({ code, detail, reason }, waitSeconds) {
     super(detail.replace(/^the recording: /, ""));
     this.code = code;
+    this.reason = reason;
     this.waitSeconds = waitSeconds;
   }
 }
@@ -40,4 +41,14 @@ export async function call(method, path, { options = {}, audio } = {}) {
   const fromProxy = { detail: `The service answered with HTTP ${response.status}.` };
   const problem = await response.json().catch(() => fromProxy);
   throw new Problem(problem, Number(response.headers.get("Retry-After")));
+}
+
+/** Null if the name is not enrolled. */
+export async function findSpeaker(name) {
+  try {
+    return await call("GET", speakerPath(name));
+  } catch (error) {
+    if (error.code === "unknown_speaker") return null;
+    throw error;
+  }
 }

@@ -1,26 +1,43 @@
 // Enrolment, with its progress in seconds of speech.
 
-import { call, speakerPath } from "./api.js";
-import { Page, detail, isolated, paragraph, seconds } from "./page.js";
+import { call, findSpeaker, speakerPath } from "./api.js";
+import { EnrolOptions } from "./enrol-options.js";
+import { atStake, confirmReplacing, confirmVouching, vouchingOffer } from "./enrol-questions.js";
+import { Page, detail, isolated, paragraph, seconds, terms } from "./page.js";
 import { Recorder } from "./recorder.js";
+import { Sitting } from "./sitting.js";
 
 const LONGEST_SECONDS = 90;
+
+function post(name, audio, { expires, ...rest }) {
+  const options = { ...rest, expires: expires && expires.toISOString() };
+  return call("POST", `${speakerPath(name)}/enrollments`, { options, audio });
+}
 
 export class EnrolPage extends Page {
   #idealSeconds = 20;
   #heldSeconds = 0;
+  #options = new EnrolOptions(this.form, {
+    onEdit: () => this.#startOver(),
+    onSettle: () => this.#lookUp(),
+  });
+  // A new one for each name and visit, by which a late answer knows that it is late.
+  #sitting = new Sitting();
 
   constructor() {
     super("enrol");
     this.recorder = new Recorder(this, {
+      prepare: () => {
+        this.#sitting.prolong();
+        return { spoken: true };
+      },
       isDone: ({ elapsed, speech, pause }) => {
         this.#showProgress(speech);
         return elapsed > LONGEST_SECONDS || (speech > this.#idealSeconds && pause > 3);
       },
-      send: (audio) => this.#enrol(audio),
+      send: (audio, how) => this.#enrol(audio, how),
       finish: () => this.#showProgress(),
     });
-    this.fields.speaker.addEventListener("change", () => this.#lookUp());
     this.fields.replace.addEventListener("change", () => this.#showProgress());
   }
 
@@ -28,40 +45,95 @@ export class EnrolPage extends Page {
     this.#lookUp();
   }
 
-  /** Show what the name already holds, since a recording will be added to that. */
-  async #lookUp() {
-    const name = this.fields.speaker.value;
+  leave() {
+    super.leave();
+    this.#options.clear();
+    this.#startOver();
+  }
+
+  #startOver() {
+    this.clear();
+    this.#sitting.end();
+    this.#sitting = new Sitting();
     this.#heldSeconds = 0;
     this.#showProgress();
-    if (!name) return;
+  }
+
+  /** Show what the name already holds, since a recording will be added to that. */
+  async #lookUp() {
+    const sitting = this.#sitting;
+    // The enrolment itself will report a fault.
+    const stored = await findSpeaker(this.#options.name).catch(() => null);
+    if (sitting !== this.#sitting) return;
+    this.#heldSeconds = stored?.speech_seconds ?? 0;
+    this.#showProgress();
+  }
+
+  async #enrol(audio, { spoken = false, trusted = false } = {}) {
+    const sitting = this.#sitting;
+    const isLate = () => sitting !== this.#sitting;
+    const { name, values } = this.#options;
+    const options = { ...values, trusted };
+    if (options.replace) {
+      const old = await atStake(name);
+      // A name that was free may be taken by now, and is not overwritten unasked.
+      options.replace = options.clear_terms = old !== null;
+      if (isLate()) return;
+      if (options.replace && !(await confirmReplacing(name, old, values))) {
+        this.tell("retry", "Not replaced", paragraph("Nothing was changed for ", isolated(name), "."));
+        return;
+      }
+    }
+    const earlier = spoken && !values.replace ? await sitting.earlier() : null;
     try {
-      const { speech_seconds } = await call("GET", speakerPath(name));
-      if (name === this.fields.speaker.value) this.#heldSeconds = speech_seconds;
-      this.#showProgress();
-    } catch {
-      // A new name; or a fault, which the enrolment itself will report.
+      const { made, sent, before } = await this.#send(name, audio, options, earlier);
+      if (spoken && !isLate()) await sitting.keep(sent, made);
+      else sitting.end();
+      if (!isLate()) this.#options.clear();
+      this.#tellMade(made, before);
+    } catch (error) {
+      if (error.reason !== "different_speakers") throw error;
+      if (isLate()) throw new Error("The voices did not match, so nothing was changed.");
+      // Only this notice holds the audio, so the offer goes when the notice does.
+      this.tell("retry", "The voices differ", ...vouchingOffer(name, () => this.#vouch(name, audio)));
     }
   }
 
-  async #enrol(audio) {
-    const { speaker, consent, expires, replace } = this.fields;
-    const options = {
-      replace: replace.checked,
-      consent: consent.value.trim(),
-      expires: expires.value && new Date(`${expires.value}T00:00`).toISOString(),
-    };
-    const made = await call("POST", `${speakerPath(speaker.value)}/enrollments`, { options, audio });
-    // More recordings add to this one, and the next person gives their own consent.
-    this.form.reset();
-    speaker.value = made.name;
+  /** What was `made` of the audio `sent`, of which `before` seconds were enrolled already. */
+  async #send(name, audio, options, earlier) {
+    if (earlier) {
+      const sent = [...earlier.audio, ...audio];
+      try {
+        const made = await post(name, sent, { ...options, replace: true });
+        if (made.replaced) return { made, sent, before: earlier.seconds };
+        // It was deleted after the check, and this call has brought the erased speech back.
+        await call("DELETE", speakerPath(name));
+        throw new Error("The name was deleted meanwhile, so nothing is enrolled.");
+      } catch (error) {
+        if (error.code !== "over_limit") throw error; // alone, it may yet fit
+      }
+    }
+    return { made: await post(name, audio, options), sent: audio, before: 0 };
+  }
+
+  async #vouch(name, audio) {
+    if (!(await confirmVouching(name))) return;
+    this.find(".record").focus(); // the button that has the focus is about to go
+    this.recorder.resend(audio, { trusted: true });
+  }
+
+  #tellMade(made, before) {
     this.#heldSeconds = made.speech_seconds;
     this.#idealSeconds = made.ideal_seconds;
+    const added = made.added_seconds - before;
+    const grown = added < made.speech_seconds ? "Added" : "Enrolled";
     const next = made.progress < 1 ? "It works already. Add more for fewer retries." : "That is plenty.";
     this.tell(
       "accept",
-      made.added_seconds < made.speech_seconds ? "Added" : "Enrolled",
+      made.replaced && !before ? "Replaced" : grown,
       paragraph(isolated(made.name), ` has ${seconds(made.speech_seconds)} of speech. ${next}`),
-      detail(`${seconds(made.added_seconds)} just now · ${made.method}`),
+      detail(`${seconds(added)} just now · ${made.method}`),
+      ...terms(made),
     );
   }
 

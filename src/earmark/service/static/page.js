@@ -4,6 +4,7 @@ const TITLES = {
   unusable_speech: "Try again",
   locked: "Locked",
   over_quota: "Too many attempts",
+  too_many_prompts: "Too many requests for digits",
   unauthorized: "That key is not valid",
   unknown_speaker: "Not enrolled",
   unknown_prompt: "The digits have expired",
@@ -21,6 +22,14 @@ export const isolated = (name) => element("bdi", {}, name);
 export const paragraph = (...children) => element("p", {}, ...children);
 export const detail = (...children) => element("p", { className: "detail" }, ...children);
 export const seconds = (value) => `${value.toFixed(1)} s`;
+export const day = (time) => new Date(time).toLocaleDateString(undefined, { dateStyle: "medium" });
+export const consentNote = (note) => detail("Consent: ", element("span", { dir: "auto" }, note));
+
+/** The note and the expiry of a voiceprint. That there is none is said too. */
+export const terms = ({ consent, expires }) => [
+  consent ? consentNote(consent) : detail("No consent note"),
+  detail(expires ? `Expires ${day(expires)}` : "No expiry"),
+];
 
 export class Page {
   constructor(name) {

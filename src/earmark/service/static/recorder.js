@@ -50,6 +50,11 @@ export class Recorder {
     this.#microphone?.stop();
   }
 
+  /** Send audio again, as though it had just been got. */
+  resend(audio, prepared) {
+    this.#run(() => this.#send(audio, prepared));
+  }
+
   get #state() {
     return this.#root.dataset.state;
   }

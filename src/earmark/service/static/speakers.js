@@ -1,11 +1,10 @@
 // Who is enrolled: find, unlock and delete.
 
 import { call, speakerPath } from "./api.js";
-import { Page, detail, element, isolated, paragraph, seconds } from "./page.js";
+import { confirmed } from "./confirm.js";
+import { Page, consentNote, day, detail, element, isolated, paragraph, seconds } from "./page.js";
 
 const PAGE_SIZE = 50;
-
-const day = (time) => new Date(time).toLocaleDateString(undefined, { dateStyle: "medium" });
 
 export class SpeakersPage extends Page {
   #next = null;
@@ -14,10 +13,6 @@ export class SpeakersPage extends Page {
     super("speakers");
     this.onSubmit(() => this.#search());
     this.find(".more").addEventListener("click", () => this.attempt(() => this.#list(this.#next)));
-    const dialog = this.find("dialog");
-    for (const button of dialog.querySelectorAll("button")) {
-      button.addEventListener("click", () => dialog.close(button.value));
-    }
   }
 
   enter() {
@@ -49,7 +44,7 @@ export class SpeakersPage extends Page {
     const facts = [`${seconds(speech_seconds)} of speech`, method, `updated ${day(updated)}`];
     if (expires) facts.push(`expires ${day(expires)}`);
     const about = element("div", {}, isolated(name), detail(facts.join(" · ")));
-    if (consent) about.append(detail("Consent: ", element("span", { dir: "auto" }, consent)));
+    if (consent) about.append(consentNote(consent));
     const button = (label, className, work) => {
       const onclick = () => this.attempt(work);
       return element("button", { className, ariaLabel: `${label} ${name}`, onclick }, label);
@@ -69,12 +64,13 @@ export class SpeakersPage extends Page {
   }
 
   async #delete(name) {
-    const dialog = this.find("dialog");
-    dialog.querySelector("bdi").textContent = name;
-    dialog.returnValue = "";
-    dialog.showModal();
-    await new Promise((closed) => dialog.addEventListener("close", closed, { once: true }));
-    if (!dialog.returnValue) return;
+    const agreed = await confirmed({
+      title: ["Delete ", isolated(name), "?"],
+      lines: [paragraph("The voiceprint is erased for good.")],
+      safe: "Keep",
+      risky: "Delete for good",
+    });
+    if (!agreed) return;
     await call("DELETE", speakerPath(name));
     this.form.reset();
     await this.#list();
