@@ -13,6 +13,8 @@ from earmark.features.simulate import Line
 from earmark.prompts import new_digits, says
 from earmark.prompts.digits import edit_distance
 
+pytest.importorskip("pocketsphinx")
+
 strings = st.text("0123456789", max_size=8)
 
 
@@ -74,10 +76,45 @@ def test_oh_counts_as_zero(data):
     assert says(load_audio(data / "an4/fbbh/cen6-fbbh-b.flac"), "15044")
 
 
-@pytest.mark.parametrize(("transcript", "passes"), [("12300000", True), ("12000000", False)])
-def test_no_score_makes_up_for_more_than_five_slips(answer, transcript, passes):
+@pytest.mark.parametrize(
+    ("speaker", "take", "prompt"),
+    [
+        ("george", 1, "91354050"),
+        ("george", 6, "91354050"),
+        ("nicolas", 5, "91354050"),
+        # These are only three edits from a transcript that errs towards them.
+        ("george", 1, "91330057"),
+        ("george", 1, "91305057"),
+        ("nicolas", 5, "98554057"),
+    ],
+)
+def test_a_replay_four_or_more_edits_away_fails(data, speaker, take, prompt):
+    said = "91640572"
+    files = [data / f"digits/{speaker}/{digit}_{speaker}_{take}.flac" for digit in said]
+    assert edit_distance(said, prompt) >= 4
+    assert not says(joined(*(load_audio(file).samples for file in files)), prompt)
+
+
+@pytest.mark.parametrize(
+    ("transcript", "prompt", "passes"),
+    [
+        ("12345000", "12345678", True),
+        ("12340000", "12345678", False),
+        ("12300000", "12345678", False),
+        ("12000000", "12345678", False),
+        ("1234", "12345678", False),
+        ("123456780000", "12345678", False),
+        ("91640572", "91354050", False),
+        ("123456780000", "123456781234", False),
+        ("1230", "1234", True),
+        ("1200", "1234", False),
+        ("", "1", False),
+        ("", "", False),
+    ],
+)
+def test_no_score_makes_up_for_four_slips_or_half_the_digits(answer, transcript, prompt, passes):
     credulous = SimpleNamespace(transcript=transcript, nearly=lambda digits, slips: True)
-    assert says(answer, "12345678", lambda audio: credulous) is passes
+    assert says(answer, prompt, lambda audio: credulous) is passes
 
 
 def test_edit_distance_of_known_pairs():

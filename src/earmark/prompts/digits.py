@@ -9,7 +9,7 @@ from earmark.audio import Audio
 from earmark.errors import MissingExtraError
 
 LENGTH = 8
-_MAX_SLIP_SHARE = 5 / 8
+MAX_SLIPS = 3  # the most that leaves over half of a prompt right
 
 
 class Heard(Protocol):
@@ -51,7 +51,7 @@ def says(audio: Audio, digits: str, recognise: Recogniser | None = None) -> bool
     heard = recognise(audio)
     slips = edit_distance(heard.transcript, digits)
     # Sound that fits all digits equally badly must not pass for whichever were asked.
-    if not heard.transcript or slips > _MAX_SLIP_SHARE * len(digits):
+    if slips > MAX_SLIPS or 2 * slips >= len(digits):
         return False
     return slips == 0 or heard.nearly(digits, slips)
 

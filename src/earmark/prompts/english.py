@@ -28,6 +28,9 @@ _PRONUNCIATIONS = {
 }
 _WORD_PENALTY = 1e-4  # without it, breaths and clicks become "oh" and "eight"
 _ALLOWANCE_PER_SLIP = 70  # in nats of log-likelihood
+# A transcript may err towards the prompt, so more slips must not buy ever more room. On the tuning
+# half of benchmarks/prompts.py, no sampled prompt four edits from the speech passed with this.
+_MAX_ALLOWANCE = 140
 _TRANSCRIPT_BEAM = 1e-80
 _NO_PRUNING = 1e-300  # the path that is held back must live to the end
 
@@ -49,7 +52,8 @@ class English:
 
     def nearly(self, digits: str, slips: int) -> bool:
         """Both strings race in one search, with the transcript held back by the allowance."""
-        rival = _path(self.transcript, 2 + len(digits), exp(-_ALLOWANCE_PER_SLIP * slips))
+        allowance = min(_ALLOWANCE_PER_SLIP * slips, _MAX_ALLOWANCE)
+        rival = _path(self.transcript, 2 + len(digits), exp(-allowance))
         return self._decode([*_path(digits, 2, 1.0), *rival], _NO_PRUNING) == digits
 
     def _decode(self, arcs: Sequence[_Arc], beam: float) -> str:
