@@ -2,13 +2,13 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint lowest wheels bench
 
 demo: $(VENV)/.installed
 	$(BIN)/earmark demo
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -26,6 +26,38 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/python
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@ $(VENV)/.installed
+
+UV := .uv/bin/uv
+LOWEST_TESTS := \
+	tests/test_install.py \
+	tests/audio \
+	tests/models \
+	tests/decision/test_real_speech.py \
+	tests/service/test_uploads.py \
+	tests/service/test_api.py \
+	tests/service/test_commands.py \
+	tests/prompts/test_prompts.py::test_the_right_digits_pass \
+	tests/store/test_contract.py \
+	tests/evaluation/test_score_files.py \
+	tests/evaluation/test_report.py
+
+# The demo and the quick tests, with each direct dependency at the lowest version allowed.
+lowest: $(UV)
+	$(UV) venv --quiet --clear --python $(PYTHON) .lowest
+	$(UV) pip install --quiet --python .lowest --resolution lowest-direct --only-binary :all: \
+		--editable ".[postgres,cluster]"
+	$(UV) pip install --quiet --python .lowest httpx hypothesis pytest
+	.lowest/bin/python .ci/at_lower_bounds.py
+	HF_HUB_OFFLINE=1 .lowest/bin/earmark demo
+	.lowest/bin/pytest --quiet $(LOWEST_TESTS)
+
+# No supported Python or platform needs a compiler.
+wheels: $(UV)
+	UV=$(UV) .ci/wheels.sh
+
+$(UV):
+	$(PYTHON) -m venv .uv
+	.uv/bin/pip install --quiet uv
 
 DATA ?= ../shared/data
 MODEL_FILE ?= ../shared/models/campplus-test-copy.onnx

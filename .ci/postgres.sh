@@ -7,7 +7,8 @@ start_postgres() {
     [ "$(id -u)" = 0 ] || as_root=(sudo)
     if ! compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; then
         "${as_root[@]}" apt-get update -qq || return
-        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qqy postgresql || return
+        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+            apt-get install -qqy --no-install-recommends postgresql || return
     fi
     postgres_bin=$(printf '%s\n' /usr/lib/postgresql/*/bin | sort -V | tail -n 1)
     postgres_home=$(mktemp -d /tmp/earmark-postgres.XXXXXX)

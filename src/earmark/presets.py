@@ -6,9 +6,9 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from earmark.errors import EarmarkError, FormatError, HubUnavailableError, UsageError
+from earmark.errors import EarmarkError, FormatError, HubUnavailableError, ModelError, UsageError
 from earmark.files import FilePath
-from earmark.methods import build_method
+from earmark.methods import Embedding, Fusion, Method, build_method
 from earmark.models.runtime import DATA
 from earmark.system import DEFAULT_FAR, System, own_file
 
@@ -33,7 +33,8 @@ def load_system(
 
     With no method, the default; or, if the hub cannot supply that, the offline one, with one
     logged warning. `model_file` is ignored by methods that have no model, and by `builtin` if it
-    holds one of the downloaded models.
+    holds one of the downloaded models. Other weights under a known model's name are refused,
+    except in a saved system.
     """
     file = os.fspath(model_file) if model_file else None
     if method is None:
@@ -68,6 +69,7 @@ def _preset(name: str, file: str | None, far: float) -> System:
     settings = PRESETS[name]
     file = own_file(settings, file)
     method = build_method({**settings, "file": file} if file and "model" in settings else settings)
+    _refuse_misnamed_weights(method)
     shipped = DATA / f"{name}.system"
     if not shipped.exists():
         return System(name, method, None, far)
@@ -84,4 +86,18 @@ def _described(path: Path, file: str | None, far: float) -> System:
     for part in models:
         if (given := own_file(part, file)) or "file" in part:
             part["file"] = given or str(path.parent / str(part["file"]))
-    return System(name, build_method(settings), None, far)
+    method = build_method(settings)
+    _refuse_misnamed_weights(method)
+    return System(name, method, None, far)
+
+
+def _refuse_misnamed_weights(method: Method) -> None:
+    """They would enrol people and then give no verdicts. Saved systems bring their calibration."""
+    if isinstance(method, Fusion):
+        for part in method.methods:
+            _refuse_misnamed_weights(part)
+    elif isinstance(method, Embedding) and (model := method.model).misnamed:
+        raise ModelError(
+            f"{model.file or 'the downloaded model'}: not recognised as {model.name}; describe "
+            "other weights in a TOML file, with 'file' and no 'model', and give that as --method"
+        )

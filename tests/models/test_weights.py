@@ -1,14 +1,17 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from earmark import examples
+from earmark import Verifier, examples
 from earmark.audio import RATE, Audio
-from earmark.errors import CalibrationError, EarmarkError, ModelError
+from earmark.errors import EarmarkError, ModelError
 from earmark.features.fbank import fbank
+from earmark.methods import build_method
 from earmark.methods.embedding import MAX_WINDOW_S
-from earmark.models.runtime import Model
+from earmark.models.runtime import DATA, Model
 from earmark.presets import load_system
-from earmark.system import listen
+from earmark.system import System, listen
 from tests.tiny_model import tiny_model
 
 
@@ -84,12 +87,56 @@ def test_missing_or_truncated_weights(tmp_path, name, content):
 
 
 @pytest.mark.parametrize(
-    ("name", "model"), [("campplus", {}), ("campplus", {"dims": 7}), ("builtin", {"bins": 72})]
+    ("name", "model"),
+    [
+        ("campplus", {}),
+        ("campplus", {"dims": 7}),
+        ("builtin", {"bins": 72}),
+        ("resnet34", {}),
+        (None, {}),
+    ],
 )
-def test_another_model_under_a_known_name_gives_no_verdicts(tmp_path, speech, name, model):
+def test_another_model_under_a_known_name_is_refused(tmp_path, name, model):
     (tmp_path / "other.onnx").write_bytes(tiny_model(**model))
-    with pytest.raises(CalibrationError, match="earmark calibrate"):
-        load_system(name, model_file=tmp_path / "other.onnx").compare(speech, speech)
+    with pytest.raises(ModelError, match=r"other\.onnx.*TOML"):
+        load_system(name, model_file=tmp_path / "other.onnx")
+
+
+@pytest.mark.parametrize(
+    "description",
+    [
+        'kind = "embedding"\nmodel = "campplus"\nfile = "other.onnx"',
+        'kind = "fusion"\nweights = [1]\n'
+        'methods = [{kind = "embedding", model = "campplus", file = "other.onnx"}]',
+    ],
+)
+def test_a_description_cannot_misname_its_weights_either(tmp_path, description):
+    (tmp_path / "other.onnx").write_bytes(tiny_model())
+    (tmp_path / "mine.toml").write_text(description)
+    with pytest.raises(ModelError, match=r"other\.onnx: not recognised as campplus"):
+        load_system(tmp_path / "mine.toml")
+
+
+def test_a_copy_of_the_builtin_model_is_the_builtin_model(tmp_path):
+    (tmp_path / "copy.onnx").write_bytes((DATA / "builtin.onnx").read_bytes())
+    assert load_system("builtin", model_file=tmp_path / "copy.onnx").calibration is not None
+
+
+def test_other_weights_that_were_calibrated_under_a_known_name_still_decide(describe, tmp_path):
+    described, file, store = describe(), tmp_path / "mine.onnx", tmp_path / "voices.db"
+    method = build_method({"kind": "embedding", "model": "campplus", "file": file})
+    # Any calibration will do whose embeddings have as many dimensions.
+    posing = replace(method, model=replace(method.model, weights_id="campplus"))
+    borrowed = System.from_bytes((DATA / "campplus.system").read_bytes(), method=posing)
+    replace(borrowed, method=method).save(tmp_path / "own.system")
+    saved, probe = load_system(tmp_path / "own.system"), examples.probes("john")[0]
+    with Verifier(store, method=saved) as voices:
+        voices.enroll("john", examples.enrolment("john")[:1])
+        expected = voices.verify("john", probe).llr
+    assert np.isfinite(expected)
+    for options in ({}, {"model_file": file}, {"method": described}):
+        with Verifier(store, **options) as voices:
+            assert voices.verify("john", probe).llr == expected
 
 
 def test_an_export_of_campplus_is_recognised_by_its_output(campplus_file):

@@ -41,6 +41,9 @@ class Graph:
     def __init__(self, path: Path) -> None:
         self._model = onnx.load(path)
         graph = self._model.graph
+        for node in graph.node:
+            if node.op_type == "AveragePool":
+                _average_real_frames(node)
         self._nodes = {node.output[0]: node for node in graph.node}
         self._constants = {each.name: each for each in graph.initializer}
         found = {each.name: Tensor(each.name, "Input") for each in graph.input}
@@ -88,3 +91,13 @@ class Graph:
         name = f"earmark.constant{len(self._constants)}"
         self._constants[name] = numpy_helper.from_array(np.asarray(value), name)
         return name
+
+
+def _average_real_frames(pool: onnx.NodeProto) -> None:
+    """With `count_include_pad`, ONNX Runtime before 1.29 divides a last, partial window by the
+    whole kernel. Where nothing is padded, the attribute has no other effect."""
+    attributes = {each.name: each for each in pool.attribute}
+    padded = "pads" in attributes and any(attributes["pads"].ints)
+    padded |= "auto_pad" in attributes and attributes["auto_pad"].s.startswith(b"SAME")
+    if "count_include_pad" in attributes and not padded:
+        attributes["count_include_pad"].i = 0

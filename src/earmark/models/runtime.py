@@ -16,6 +16,7 @@ from earmark.models.session import Session
 
 DATA = Path(__file__).parents[1] / "data"
 _SAME_OUTPUT_COSINE = 0.99
+_ROUNDING_ERROR = 1e-3  # of the output's length: room for float32's rounding, and little else
 
 Examples = Callable[[Inputs], Sequence[np.ndarray]]
 
@@ -29,6 +30,18 @@ class Model:
     inputs: Inputs
     weights_id: str
     session: Session = field(compare=False, repr=False)
+
+    @property
+    def misnamed(self) -> bool:
+        """Whether it has a catalogue model's name, and other weights."""
+        if self.name is None:
+            return False
+        entry = CATALOGUE[self.name]
+        if entry.by_output:
+            return self.weights_id != self.name
+        if entry.hub:
+            return self.weights_id != entry.hub.sha256
+        return self.file is not None and self.weights_id != sha256(DATA / f"{self.name}.onnx")
 
     def settings(self) -> dict[str, Any]:
         place = {"model": self.name, "file": self.file and str(self.file)}
@@ -100,17 +113,25 @@ def _recognised(session: Session, path: Path, model: str) -> Session | None:
     expected = np.loadtxt(DATA / f"{model}-output.txt")
     features = fixed_input(CATALOGUE[model].inputs.bins)
     output = session.embed(features)
-    if _alike(output, expected):
-        return session
-    if not _alike(output, expected.clip(min=0)):
+    if output.shape != expected.shape:
         return None
+    if np.linalg.norm(output - expected) <= _ROUNDING_ERROR * np.linalg.norm(expected):
+        return session
+    # Even a near miss is mended: an old runtime's pooling errs by more at other lengths.
+    mended = _mended(path) or session
+    return mended if _cosine(mended.embed(features), expected) >= _SAME_OUTPUT_COSINE else None
+
+
+def _mended(path: Path) -> Session | None:
+    """Without a closing Relu, and with pooling that every runtime gets right."""
     from earmark.models.graph import Graph  # ONNX's own library loads slowly
 
-    graph = Graph(path)
-    unclipped = Session(path, graph.to_bytes([graph.embedding]))
-    return unclipped if _alike(unclipped.embed(features), expected) else None
+    try:
+        graph = Graph(path)
+        return Session(path, graph.to_bytes([graph.embedding]))
+    except Exception:  # another export may be built in another way
+        return None
 
 
-def _alike(output: np.ndarray, expected: np.ndarray) -> bool:
-    least = _SAME_OUTPUT_COSINE * np.linalg.norm(output) * np.linalg.norm(expected)
-    return output.shape == expected.shape and bool(output @ expected >= least)
+def _cosine(output: np.ndarray, expected: np.ndarray) -> float:
+    return float(output @ expected / (np.linalg.norm(output) * np.linalg.norm(expected)))
