@@ -27,6 +27,23 @@ def _isolated(tmp_path_factory):
         yield
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _failed_if_lacking((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _failed_if_lacking((yield))
+
+
+def _failed_if_lacking(report):
+    """In CI, a test that lacks its data or a program fails: a skip there would go unseen."""
+    if os.environ.get("CI") and report.skipped and "Skipped: needs" in str(report.longrepr):
+        report.outcome, report.longrepr = "failed", report.longrepr[-1]
+    return report
+
+
 def _shared(path):
     if not path.exists():
         pytest.skip("needs the reference data: set EARMARK_TEST_DATA")

@@ -56,8 +56,30 @@ class PromptError(EarmarkError):
     """A prompt that is unknown, used or expired."""
 
 
+class PromptLimitError(EarmarkError):
+    """A name has had too many prompts. It can have another in `wait_s` seconds."""
+
+    def __init__(self, message: str, wait_s: float) -> None:
+        super().__init__(message, wait_s)
+        self.wait_s = wait_s
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
 class StoreError(EarmarkError):
     """The store cannot be opened, read or written."""
+
+
+class NoStoreError(StoreError):
+    """There is no store at `place`, and none was to be made."""
+
+    def __init__(self, place: str) -> None:
+        super().__init__(place)
+        self.place = place
+
+    def __str__(self) -> str:
+        return f"{self.place}: there is no store here; check the path, or enrol someone to make one"
 
 
 class StoreUnavailableError(StoreError):

@@ -1,9 +1,10 @@
-"""Paths, and writing files that hold biometric data."""
+"""Paths, and files that appear whole or not at all."""
 
 import os
-import tempfile
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,15 +12,15 @@ FilePath = str | os.PathLike[str]
 
 
 @contextmanager
-def private_file(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
-    """A file for its owner's eyes alone, which appears whole or not at all."""
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".earmark-")
+def atomic_file(path: Path, *, private: bool, durable: bool = True) -> Iterator[BinaryIO]:
+    """A `private` file is for its owner's eyes alone, as any that holds biometric data must be."""
+    draft = path.with_name(f".earmark-{secrets.token_hex(8)}")
     try:
-        with open(descriptor, "wb") as file:
+        with open(draft, "xb", opener=partial(os.open, mode=0o600 if private else 0o666)) as file:
             yield file
             if durable:
                 file.flush()
-                os.fsync(descriptor)
-        os.replace(draft, path)
+                os.fsync(file.fileno())
+        draft.replace(path)
     finally:
-        Path(draft).unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)

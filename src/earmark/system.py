@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from earmark.audio import MAX_SECONDS, Source, describe, load_audio
 from earmark.decision.calibration import Calibration
 from earmark.decision.enrolment import (
     enrollable,
+    require_accepted,
     require_same_person,
     require_speech,
     scorable,
@@ -28,10 +28,10 @@ from earmark.decision.verdict import Decision, Scores, Verdict
 from earmark.errors import CalibrationError, ModelError, UsageError
 from earmark.features.quality import Quality, pooled
 from earmark.features.speech import Speech, find_speech
-from earmark.files import private_file
 from earmark.methods import Method, build_method
 from earmark.models.catalogue import CATALOGUE
 from earmark.models.runtime import open_model
+from earmark.outputs import SAVED_SYSTEM, output_file
 from earmark.packing import Arrays, Header, pack, unpack
 
 DEFAULT_FAR = 0.001
@@ -114,8 +114,13 @@ class System:
         template = self.method.merge([side.template for side in references])
         return Side(template, pooled([side.quality for side in references]))
 
-    def enrol(self, speeches: Sequence[Speech], existing: Side | None = None) -> Side:
-        """A reference that passed the gates, added to `existing`; or `UnusableSpeechError`."""
+    def enrol(
+        self, speeches: Sequence[Speech], existing: Side | None = None, *, trusted: bool = False
+    ) -> Side:
+        """A reference that passed the gates, added to `existing`; or `UnusableSpeechError`.
+
+        With `trusted`, the caller vouches for who speaks, and only the quality is checked.
+        """
         speeches = enrollable(speeches, adding=existing is not None)
         probe = cache(self.probe)
 
@@ -126,10 +131,11 @@ class System:
                 else self.reference(parts)
             )
 
-        if existing:
+        together = len(speeches) > 1 and self._judges(pooled([each.quality for each in speeches]))
+        if existing and not trusted:
             for speech in scorable(speeches):
-                require_same_person(self.decide([existing], probe(speech))[0], speech, None)
-        elif len(speeches) > 1 and self._judges(pooled([speech.quality for speech in speeches])):
+                require_accepted(self.decide([existing], probe(speech))[0], speech)
+        elif together and not trusted:
             first, *others = scorable(speeches)
             so_far = reference([first])
             for speech in others:
@@ -208,7 +214,7 @@ class System:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file for `load_system`. It is private, since its cohort holds templates."""
         try:
-            with private_file(Path(path)) as file:
+            with output_file(path, SAVED_SYSTEM) as file:
                 file.write(self.to_bytes())
         except OSError as error:
             raise UsageError(f"{path}: {error.strerror}") from None

@@ -27,12 +27,13 @@ def test_the_nearest_setting_wins(run):
         return run(*arguments, "--json").json["store"]
 
     assert store("info") == os.environ["EARMARK_STORE"]
-    assert store("--store", "before.db", "info") == "before.db"
-    assert store("--store", "before.db", "info", "--store", "after.db") == "after.db"
+    assert store("--store", "before.db", "info") == os.path.abspath("before.db")
+    assert store("--store", "before.db", "info", "--store", "b.db") == os.path.abspath("b.db")
     assert run("--json", "info").json["speakers"] == 1
 
 
 def test_every_command_takes_the_shared_options(run):
+    Verifier("other.db").close()
     shared = ["--store", "other.db", "--method", "vq", "--far", "0.01", "--json"]
     assert run("list", *shared).json == {"speakers": []}
     assert run("inspect", JOHN, *shared).code == 0
@@ -62,7 +63,8 @@ def test_an_error_is_one_line_and_one_object(run, arguments, kind, named):
 
 
 @pytest.mark.parametrize(
-    ("error", "code"), [(KeyboardInterrupt(), 130), (RuntimeError("a\nb"), 2), (MemoryError(), 2)]
+    ("error", "code"),
+    [(KeyboardInterrupt(), 130), (RuntimeError("a\nb"), 2), (MemoryError(), 2), (SystemExit(1), 2)],
 )
 def test_no_failure_looks_like_a_verdict(run, monkeypatch, error, code):
     def fail(*_, **__):
@@ -86,6 +88,24 @@ def test_a_closed_pipe_ends_quietly():
     result = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, check=False)
     os.close(writing)
     assert (result.returncode, result.stderr) == (141, b"")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize(
+    "line",
+    [
+        'verify john "$1" --json >/dev/full',
+        'verify john "$1" >/dev/full 2>&1',
+        'verify nobody "$1" 2>/dev/full',
+        "export - >/dev/full",
+        "--help >/dev/full",
+    ],
+)
+def test_a_full_disk_is_an_error_and_no_verdict(run, line):
+    command = ["sh", "-c", f'"$0" -m earmark {line}', sys.executable, JOHN]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode == 2
+    assert result.stderr.count("\n") <= 1
 
 
 def test_names_survive_a_terminal_that_cannot_show_them(run):

@@ -2,6 +2,9 @@ import pytest
 
 from earmark import Verifier, listen, load_system
 from earmark.cli import main
+from earmark.errors import UnusableSpeechError
+from earmark.evaluation.evaluate import evaluate
+from earmark.evaluation.readers import read_experiment
 
 LOSSLESS_WIDEBAND = (
     *("44k-stereo-24bit.wav", "48k-float.wav", "clip.aiff", "clip.flac", "dc-offset.wav"),
@@ -39,3 +42,28 @@ def test_enrol_by_command_and_verify_by_library(method, data, campplus_file, tmp
     assert true.llr > 0 > false.llr
     assert not false
     assert true or method != "campplus"  # the others often ask a true speaker to try again
+
+
+@pytest.mark.parametrize(("method", "least"), [("builtin", 0.5), ("campplus", 0.95)])
+def test_true_speakers_get_in_and_impostors_do_not(method, least, data, campplus_file):
+    system = load_system(method, model_file=campplus_file if method == "campplus" else None)
+    experiment = read_experiment(data / "an4" / "list.tsv")
+    (result,) = evaluate([system], experiment)
+    assert result.trials.accepted[result.trials.targets].mean() >= least
+    assert result.trials.accepted[~result.trials.targets].mean() <= 2 * system.far
+
+
+def test_a_stranger_who_is_told_to_retry_cannot_be_added(data, campplus_file, tmp_path):
+    def clips(speaker, *names):
+        return [next((data / "an4" / speaker).glob(f"{name}-*")) for name in names]
+
+    stranger, later = clips("mcfl", "cen3", "cen7")
+    with Verifier(tmp_path / "v.db", method="campplus", model_file=campplus_file) as voices:
+        voices.enroll("marh", clips("marh", *(f"an43{n}" for n in range(1, 6)), "cen1"))
+        with pytest.raises(UnusableSpeechError, match="trusted"):
+            voices.enroll("marh", stranger)
+        assert not voices.verify("marh", later)
+        assert not voices.store.audit.events()
+        voices.enroll("marh", stranger, trusted=True)
+        (event,) = voices.store.audit.events()
+    assert (event.actor, event.name, event.reason) == ("library", "marh", "trusted")

@@ -13,7 +13,7 @@ from earmark.features.simulate import Line
 from earmark.prompts import new_digits, says
 from earmark.prompts.digits import edit_distance
 
-pytest.importorskip("pocketsphinx")
+pytest.importorskip("pocketsphinx", reason="needs the prompts extra")
 
 strings = st.text("0123456789", max_size=8)
 

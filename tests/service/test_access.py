@@ -119,3 +119,32 @@ def test_identification_is_limited_per_key(connect, clips, clock):
     assert [status(first), status(first), status(second)] == [200, 429, 200]
     clock.now += 60
     assert status(first) == 200
+
+
+def test_prompts_are_rationed_over_all_keys_and_replicas(connect):
+    answers = [connect("prompt").post("/v1/speakers/ana/prompts") for _ in range(12)]
+    assert [each.status_code for each in answers] == [200] * 10 + [429] * 2
+    assert answers[-1].json()["code"] == "too_many_prompts"
+    assert int(answers[-1].headers["retry-after"]) > 3000
+
+
+def test_metrics_show_no_more_than_a_lesser_key_is_told(connect, verifier, clips):
+    client = connect()
+    for url in ("/v1/speakers/ana/verify", "/v1/identify"):
+        assert client.post(url, content=clips["cori"]).json()["reason"] != "not_accepted"
+    for _ in range(4):
+        verifier.store.attempts.settle("ana", accepted=False)
+    client.post("/v1/identify", content=clips["john"])
+    counted = re.findall(
+        r'verdicts_total{action="(\w+)",reason="(\w+)".*} (.*)', client.get("/metrics").text
+    )
+    assert counted == [("verify", "not_accepted", "1.0"), ("identify", "not_accepted", "2.0")]
+
+
+def test_a_trusted_addition_is_audited_under_its_key(admin, clips):
+    url = "/v1/speakers/ana/enrollments"
+    refused = admin.post(url, content=clips["cori"])
+    assert (refused.status_code, "trusted" in refused.json()["detail"]) == (422, True)
+    assert admin.post(url, params={"trusted": True}, content=clips["cori"]).status_code == 200
+    event = admin.get("/v1/audit").json()["events"][0]
+    assert (event["actor"], event["action"], event["reason"]) == ("admin-0", "enroll", "trusted")

@@ -195,6 +195,7 @@ def test_a_change_and_its_event_stand_or_fall_together(store):
     def enrol_and_fail():
         with store.audit.acting("admin"), store.database.write():
             store.voiceprints.swap(None, voiceprint("ana"))
+            store.audit.record("enroll", "ana")
             assert store.audit.events()
             raise InterruptedError
 

@@ -112,3 +112,10 @@ def test_an_up_to_date_store_opens_without_alembic(sqlite):
     Store(sqlite).close()
     script = "import sys, earmark.store as s; s.Store(sys.argv[1]); exit('alembic' in sys.modules)"
     subprocess.run([sys.executable, "-c", script, sqlite], check=True)
+
+
+def test_commits_reach_the_disk_on_macos_too(sqlite):
+    store = Store(sqlite)
+    with store.database.read() as connection:
+        assert connection.exec_driver_sql("PRAGMA fullfsync").scalar() == 1
+    store.database.close()

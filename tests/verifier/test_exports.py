@@ -61,7 +61,7 @@ def test_an_encrypted_store_gives_an_encrypted_export(source, voices, system, so
 
 def test_an_export_overwrites_only_an_export(source, tmp_path):
     assert source.export(tmp_path / "out") == source.export(tmp_path / "out") == 2
-    with pytest.raises(UsageError, match="not an earlier export"):
+    with pytest.raises(UsageError, match="not an export"):
         source.export(tmp_path / "source.db")
     with pytest.raises(StoreError, match="No such file"):
         source.export(tmp_path / "missing" / "out")
@@ -137,5 +137,5 @@ def test_a_version_1_store_and_export_still_verify(location, tmp_path, sounds):
         imported.import_(VERSION_1 / "export.jsonl")
         for verifier in (opened, imported):
             assert [each.name for each in verifier.speakers()] == ["Zoë", "john"]
-            own, other = (verifier.verify(name, sounds["cori"]) for name in ("Zoë", "john"))
-            assert own.score > other.score
+            assert verifier.verify("Zoë", sounds["cori"])
+            assert not verifier.verify("john", sounds["cori"])

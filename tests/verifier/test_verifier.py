@@ -44,6 +44,7 @@ def test_one_recording_may_come_in_any_form(voices, clips, sounds):
         sounds["cori"],
         iter([path]),
     ]
+    voices.enroll("cori", path)
     assert len({voices.enroll("cori", form, replace=True) for form in forms}) == 1
     with pytest.raises(UsageError, match="at least one"):
         voices.enroll("cori", [])

@@ -9,8 +9,9 @@ import typer
 from earmark.cli import options
 from earmark.cli.metrics import print_summaries
 from earmark.cli.output import print_json, say
-from earmark.cli.progress import note_some, require_writable, workers_with_bar
-from earmark.errors import UsageError
+from earmark.cli.progress import note_some, workers_with_bar
+from earmark.cli.stores import creating_store
+from earmark.outputs import SAVED_SYSTEM, check_outputs
 
 app = typer.Typer()
 
@@ -50,16 +51,13 @@ def calibrate(
     from earmark.evaluation.summary import summarise
     from earmark.presets import load_system
     from earmark.system import ANY_FAR
-    from earmark.verifier import Verifier
 
     # A variable left in the environment must not change the thresholds of a store in use.
     store = store if "--store" in context.meta else None
     corpus = read_corpus(source, channel=channel)
     system = load_system(method, model_file=model_file, far=ANY_FAR)
     output = output or Path(f"{Path(system.name).name}-calibrated.system")
-    require_writable(output)
-    if output.exists() and output.suffix != ".system":
-        raise UsageError(f"{output}: exists, and only a .system file is ever overwritten")
+    check_outputs([(output, SAVED_SYSTEM)], inputs=[source, method, model_file])
     note_some("Skipped, as no speaker's recordings", corpus.skipped)
     with workers_with_bar(jobs, None) as workers:
         result = fitting.calibrate(
@@ -68,7 +66,7 @@ def calibrate(
     note_some("Recordings with no template", result.failures)
     result.system.save(output)
     if store:
-        with Verifier(store) as voices:
+        with creating_store(store) as voices:
             voices.install(result.system)
 
     summary, lowest_far = summarise(result.held_out), result.system.require_calibration().lowest_far

@@ -8,6 +8,7 @@ from typer.core import TyperCommand
 from earmark.cli import options
 from earmark.cli.arguments import Name, Recording, sources
 from earmark.cli.output import report, table
+from earmark.cli.stores import existing_store
 
 if TYPE_CHECKING:
     from earmark.decision.verdict import Decision
@@ -43,9 +44,7 @@ def verify(
     as_json: options.Json = False,
 ) -> None:
     """Is this the person they claim to be?"""
-    from earmark.verifier import Verifier
-
-    with Verifier(store, method=method, model_file=model_file, far=far) as voices:
+    with existing_store(store, method=method, model_file=model_file, far=far) as voices:
         decision = voices.verify(name, *sources([audio]), prompt=prompt, channel=channel)
     _conclude(decision, as_json, headline(decision), evidence(decision))
 
@@ -62,9 +61,7 @@ def identify(
     as_json: options.Json = False,
 ) -> None:
     """Who is this, among the enrolled?"""
-    from earmark.verifier import Verifier
-
-    with Verifier(store, method=method, model_file=model_file, far=far) as voices:
+    with existing_store(store, method=method, model_file=model_file, far=far) as voices:
         found = voices.identify(*sources([audio]), top=top, channel=channel)
     rows = [(c.name, f"{c.llr:+.1f}", f"{c.score:.3f}", c.method) for c in found.candidates]
     ranking = table([("NAME", "LLR", "SCORE", "METHOD"), *rows]) if rows else []
@@ -93,9 +90,7 @@ def compare(
 @app.command("prompt")
 def new_prompt(name: Name, store: options.Store = None, as_json: options.Json = False) -> None:
     """Get digits for a person to say, valid once and for a minute."""
-    from earmark.verifier import Verifier
-
-    with Verifier(store) as voices:
+    with existing_store(store) as voices:
         prompt = voices.prompt(name)
     report(
         as_json,

@@ -1,6 +1,5 @@
 """`earmark embed`."""
 
-import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -9,8 +8,9 @@ import typer
 
 from earmark.cli import options
 from earmark.cli.output import report
-from earmark.cli.progress import Cache, note_some, require_writable, workers_with_bar
+from earmark.cli.progress import Cache, note_some, workers_with_bar
 from earmark.errors import UsageError
+from earmark.outputs import EMBEDDINGS, check_outputs, output_file
 
 app = typer.Typer()
 
@@ -36,27 +36,21 @@ def embed(
     from earmark.evaluation import embeddings
     from earmark.presets import load_system
 
-    # A misplaced wildcard would otherwise overwrite a recording.
     if output.suffix.lower() != ".npz":
         raise UsageError(f"{output}: the output's name must end in .npz")
-    require_writable(output)
+    check_outputs([(output, EMBEDDINGS)], inputs=audio)
     system = load_system(method, model_file=model_file)
     with workers_with_bar(jobs, cluster) as workers:
         made = embeddings.embed(system, audio, channel=channel, workers=workers, cache=cache)
     if made.paths:
-        partial = output.with_name(f".{output.name}.{os.getpid()}")
-        try:
-            with partial.open("wb") as file:
-                np.savez(
-                    file,
-                    embeddings=made.vectors,
-                    paths=made.paths,
-                    method=system.name,
-                    fingerprint=system.fingerprint,
-                )
-            partial.replace(output)
-        finally:
-            partial.unlink(missing_ok=True)
+        with output_file(output, EMBEDDINGS) as file:
+            np.savez(
+                file,
+                embeddings=made.vectors,
+                paths=made.paths,
+                method=system.name,
+                fingerprint=system.fingerprint,
+            )
     note_some("Recordings with no embedding", made.failures)
     written = str(output) if made.paths else None
     document = {

@@ -1,8 +1,9 @@
 """Enrolment: of one person, or of everyone in a list."""
 
 import re
+from contextlib import nullcontext
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -10,6 +11,7 @@ from earmark.cli import options
 from earmark.cli.arguments import sources
 from earmark.cli.output import counted, report
 from earmark.cli.progress import note_some, workers_with_bar
+from earmark.cli.stores import ACTOR, creating_store
 from earmark.errors import EarmarkError, UsageError
 
 if TYPE_CHECKING:
@@ -31,6 +33,12 @@ def enroll(
     replace: Annotated[
         bool, typer.Option("--replace", help="Start afresh, instead of adding to a known name.")
     ] = False,
+    trusted: Annotated[
+        bool,
+        typer.Option(
+            "--trusted", help="Vouch for who speaks, in place of the same-person check. Audited."
+        ),
+    ] = False,
     consent: Annotated[
         str | None, typer.Option(metavar="NOTE", help="How the speaker agreed to this.")
     ] = None,
@@ -38,6 +46,9 @@ def enroll(
         str | None,
         typer.Option(metavar="WHEN", help="Erase the voiceprint on a date (2030-01-31) or in 90d."),
     ] = None,
+    clear_terms: Annotated[
+        bool, typer.Option("--clear-terms", help="Drop the earlier consent note and expiry.")
+    ] = False,
     channel: options.Channel = None,
     corpus: Annotated[
         str | None,
@@ -58,22 +69,27 @@ def enroll(
         raise UsageError("--jobs and --cluster go with --list")
     if corpus is not None and name is not None:
         raise UsageError("with --list, the names and recordings come from the list")
-    end = None if expires is None else _expiry(expires)
-    from earmark.verifier import Verifier
-
-    with Verifier(store, method=method, model_file=model_file, far=far) as voices:
+    choices: dict[str, Any] = {
+        "replace": replace,
+        "trusted": trusted,
+        "consent": consent,
+        "expires": None if expires is None else _expiry(expires),
+        "clear_terms": clear_terms,
+    }
+    with (
+        creating_store(store, method=method, model_file=model_file, far=far) as voices,
+        voices.store.audit.acting(ACTOR) if trusted else nullcontext(),
+    ):
         if name is not None and audio:
-            made = voices.enroll(
-                name, sources(audio), replace=replace, channel=channel, consent=consent, expires=end
-            )
+            made = voices.enroll(name, sources(audio), channel=channel, **choices)
             report(as_json, made.to_dict(), *_progress(made))
             return
         from earmark.evaluation.readers import read_corpus
 
         listed = read_corpus(str(corpus), channel=channel)
         with workers_with_bar(jobs, cluster) as workers:
-            references, refused = _references(voices, listed, workers, replace)
-        count = voices.enroll_many(references, replace=replace, consent=consent, expires=end)
+            references, refused = _references(voices, listed, workers, replace, trusted)
+        count = voices.enroll_many(references, **choices)
         document = {"enrolled": count, "method": voices.system.name, "refused": refused}
     note_some("Not enrolled", [f"{speaker}: {cause}" for speaker, cause in refused.items()])
     report(as_json, document, f"Enrolled {counted(count, 'speaker')}; refused {len(refused)}.")
@@ -81,7 +97,7 @@ def enroll(
 
 
 def _references(
-    voices: "Verifier", corpus: "Corpus", workers: "Workers", replace: bool
+    voices: "Verifier", corpus: "Corpus", workers: "Workers", replace: bool, trusted: bool
 ) -> tuple[list[tuple[str, "Side"]], dict[str, str]]:
     """The listed speakers' references, and why each of the others has none."""
     from earmark.evaluation.bulk import enrol_corpus
@@ -96,7 +112,7 @@ def _references(
             f"{known[0]!r}; take them out of the list, or use --replace"
         )
     references, refused = [], {}
-    for name, result in enrol_corpus(voices.system, corpus, workers=workers):
+    for name, result in enrol_corpus(voices.system, corpus, trusted=trusted, workers=workers):
         if isinstance(result, EarmarkError):
             refused[name] = str(result)
         else:
@@ -120,7 +136,12 @@ def _progress(made: "Enrolment") -> list[str]:
     if made.added_seconds < made.speech_seconds:
         lines = [f"Added {made.added_seconds:.1f} s of speech to {made.name}, who now has {total}."]
     else:
-        lines = [f"Enrolled {made.name} with {made.method}, from {total} of speech."]
+        done = "Replaced the voiceprint of" if made.replaced else "Enrolled"
+        lines = [f"{done} {made.name} with {made.method}, from {total} of speech."]
+    if made.consent:
+        lines.append(f"Consent: {made.consent}")
+    if made.expires:
+        lines.append(f"It expires on {made.expires:%Y-%m-%d at %H:%M} UTC.")
     if made.progress < 1:
         lines.append(
             f"That is {int(100 * made.progress)}% of the {made.ideal_seconds:g} s that work best. "

@@ -10,8 +10,9 @@ import typer
 from earmark.cli import options
 from earmark.cli.metrics import CFa, CMiss, PTarget, Report, print_summaries
 from earmark.cli.output import note, print_json
-from earmark.cli.progress import Cache, note_some, require_writable, workers_with_bar
+from earmark.cli.progress import Cache, note_some, workers_with_bar
 from earmark.errors import UsageError
+from earmark.outputs import SCORES, check_outputs, report_kind
 
 if TYPE_CHECKING:
     from earmark.system import System
@@ -75,19 +76,19 @@ def evaluate(
     from earmark.evaluation import evaluate as harness
     from earmark.evaluation.metrics import Costs
     from earmark.evaluation.readers import read_experiment
-    from earmark.evaluation.report import check_report_name, write_report
+    from earmark.evaluation.report import write_report
     from earmark.evaluation.score_files import write_scores
     from earmark.evaluation.summary import summarise
 
     costs = Costs(p_target, c_miss, c_fa)
     # Without one of its own, it takes the method named before the command or in the environment.
     names = list(dict.fromkeys(methods or [context.find_root().params["method"]]))
-    for path in reports or ():
-        check_report_name(path)
+    outputs = [(path, report_kind(path)) for path in reports or ()]
     experiment = read_experiment(source, audio=audio or (), enrolment=enrolment, channel=channel)
     systems = _load_systems(names, model_file, far)
     score_paths = _score_paths(scores, systems) if scores else []
-    require_writable(*score_paths, *(reports or ()), inputs=[Path(experiment.origin), enrolment])
+    outputs += [(path, SCORES) for path in score_paths]
+    check_outputs(outputs, inputs=[experiment.origin, enrolment, model_file, *names])
     note_some("Skipped, as no speaker's recordings", experiment.skipped)
 
     with workers_with_bar(jobs, cluster) as workers:

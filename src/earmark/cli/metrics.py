@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from earmark.cli import options, output
-from earmark.cli.progress import require_writable
 from earmark.errors import UsageError
+from earmark.outputs import check_outputs, report_kind
 
 if TYPE_CHECKING:
     from earmark.evaluation.summary import Summary
@@ -63,7 +63,7 @@ def metrics(
     from dataclasses import replace
 
     from earmark.evaluation.metrics import Costs, eer_threshold
-    from earmark.evaluation.report import check_report_name, write_report
+    from earmark.evaluation.report import write_report
     from earmark.evaluation.score_files import read_scores
     from earmark.evaluation.summary import DEFAULT_FARS, summarise
 
@@ -76,9 +76,8 @@ def metrics(
         raise UsageError("--dev-trials is the key of --dev, which is missing")
     if len(scores) > 1 and (dev or threshold is not None):
         raise UsageError("a threshold suits one system's scores: give one score file")
-    for path in reports or ():
-        check_report_name(path)
-    require_writable(*(reports or ()), inputs=[*scores, trials, dev, dev_trials])
+    outputs = [(path, report_kind(path)) for path in reports or ()]
+    check_outputs(outputs, inputs=[*scores, trials, dev, dev_trials])
 
     if dev:
         threshold = eer_threshold(read_scores(dev, dev_trials).curve)

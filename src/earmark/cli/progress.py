@@ -1,7 +1,6 @@
 """What the commands that work through many recordings share: a bar, a cache, their losses."""
 
 import logging
-import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,7 +10,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from earmark.cli.output import note
-from earmark.errors import UsageError
 
 if TYPE_CHECKING:
     from earmark.evaluation.workers import Workers
@@ -54,21 +52,3 @@ def note_some(heading: str, items: Sequence[object]) -> None:
             note(f"  {item}")
         if len(items) > _LISTED:
             note(f"  and {len(items) - _LISTED:,} more, which --json lists")
-
-
-def require_writable(*outputs: Path, inputs: Sequence[Path | None] = ()) -> None:
-    """Find out before the work, and not after it. No output may replace an input, or another."""
-    taken = [path for path in inputs if path]
-    for path in outputs:
-        place = path if path.exists() else path.parent
-        if path.is_dir() or not (path.parent.is_dir() and os.access(place, os.W_OK)):
-            raise UsageError(f"{path}: cannot write there; is the folder missing or read-only?")
-        if any(_same_file(path, other) for other in taken):
-            raise UsageError(f"{path}: that would overwrite an input, or another output")
-        taken.append(path)
-
-
-def _same_file(first: Path, second: Path) -> bool:
-    if first.exists() and second.exists():
-        return first.samefile(second)
-    return first.resolve() == second.resolve()

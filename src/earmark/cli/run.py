@@ -13,7 +13,7 @@ import typer
 
 from earmark.cli.app import build_command
 from earmark.cli.output import note, print_json
-from earmark.errors import EarmarkError, UnusableSpeechError, UsageError
+from earmark.errors import EarmarkError, NoStoreError, UnusableSpeechError
 
 _ERROR, _RETRY, _INTERRUPTED, _BROKEN_PIPE = 2, 3, 130, 141
 _BLAS_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
@@ -31,9 +31,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with _warnings_as_lines():
             return _run(arguments or ["--help"])
     except BrokenPipeError:
-        # Python flushes standard output once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _BROKEN_PIPE
+    except OSError:  # not even the complaint could be written
+        return _ERROR
+    finally:
+        _drop_unwritable_output()
+
+
+def _drop_unwritable_output() -> None:
+    """Python flushes once more as it exits, and a failure then would change the exit code."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _run(arguments: list[str]) -> int:
@@ -52,7 +63,7 @@ def _run(arguments: list[str]) -> int:
     except UnusableSpeechError as error:
         _complain(str(error), {"kind": _kind(error), "reason": error.reason}, as_json)
         return _RETRY
-    except Exception as error:
+    except BaseException as error:  # a library may call `sys.exit`, or panic
         if os.environ.get("EARMARK_DEBUG"):
             sys.excepthook(type(error), error, error.__traceback__)
         problems = {"problems": list(error.problems)} if hasattr(error, "problems") else {}
@@ -61,7 +72,7 @@ def _run(arguments: list[str]) -> int:
     return 0
 
 
-def _message(error: Exception) -> str:
+def _message(error: BaseException) -> str:
     match error:
         case EarmarkError():
             return str(error)
@@ -75,10 +86,12 @@ def _message(error: Exception) -> str:
     return f"unexpected {type(error).__name__}: {error} (EARMARK_DEBUG=1 shows where)"
 
 
-def _kind(error: Exception) -> str:
+def _kind(error: BaseException) -> str:
     """A stable word for programs: `unknown_speaker` for an UnknownSpeakerError."""
     if isinstance(error, typer.TyperException):
-        error = UsageError()
+        return "usage"
+    if isinstance(error, NoStoreError):
+        return "store"
     if not isinstance(error, EarmarkError):
         return "system" if isinstance(error, OSError | MemoryError) else "unexpected"
     return "_".join(re.findall("[A-Z][a-z]*", type(error).__name__)[:-1]).lower()

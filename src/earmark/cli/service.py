@@ -11,6 +11,7 @@ import typer
 
 from earmark.cli import options
 from earmark.cli.output import note, report, table
+from earmark.cli.stores import ACTOR, creating_store, existing_store
 from earmark.errors import UsageError
 
 if TYPE_CHECKING:
@@ -21,7 +22,6 @@ keys = typer.Typer(help="Add, list and revoke the service's keys.")
 app.add_typer(keys, name="keys")
 
 _KeyName = Annotated[str, typer.Argument(metavar="NAME", help="Its name in the audit trail.")]
-_ACTOR = "command line"
 _SHOWN_ONCE = "It is shown only this once."
 
 
@@ -55,7 +55,6 @@ def serve(
     """Serve the HTTP API and its web page."""
     from earmark.service import Limits, create_app
     from earmark.service.server import Server
-    from earmark.verifier import Verifier
 
     limits = Limits(
         upload_bytes=max_upload_mib << 20,
@@ -65,12 +64,12 @@ def serve(
         workers=jobs,
     )
     supplied = os.environ.get("EARMARK_API_KEY", "").strip()
-    with Verifier(store, method=method, model_file=model_file, far=far) as verifier:
+    with creating_store(store, method=method, model_file=model_file, far=far) as verifier:
         system = verifier.system
         system.require_calibration()
         application = create_app(verifier, limits=limits, admin_key=supplied)
         server = Server(application, host, port, tls_cert, tls_key)
-        with verifier.store.audit.acting(_ACTOR):
+        with verifier.store.audit.acting(ACTOR):
             made = None if supplied else verifier.store.keys.add_first()
         if server.is_exposed:
             note("Keys and voices will cross the network in the clear: use --tls-cert, or a proxy.")
@@ -188,9 +187,7 @@ def rotate_key(
 
 @contextmanager
 def _opened(location: str | None) -> Iterator["Store"]:
-    from earmark.verifier import Verifier
-
-    with Verifier(location) as verifier, verifier.store.audit.acting(_ACTOR):
+    with existing_store(location) as verifier, verifier.store.audit.acting(ACTOR):
         yield verifier.store
 
 

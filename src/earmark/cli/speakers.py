@@ -11,7 +11,8 @@ import typer
 from earmark.cli import options
 from earmark.cli.arguments import Name, sources
 from earmark.cli.output import counted, report, say, table
-from earmark.errors import StoreError, UsageError
+from earmark.cli.stores import creating_store, existing_store
+from earmark.errors import NoStoreError, UsageError
 
 app = typer.Typer()
 
@@ -19,9 +20,7 @@ app = typer.Typer()
 @app.command("list")
 def list_speakers(store: options.Store = None, as_json: options.Json = False) -> None:
     """Show who is enrolled, and with which method."""
-    from earmark.verifier import Verifier
-
-    with Verifier(store) as voices:
+    with existing_store(store) as voices:
         speakers = voices.speakers()
     if as_json or not speakers:
         document = {"speakers": [each.to_dict() for each in speakers]}
@@ -41,45 +40,47 @@ def info(
     as_json: options.Json = False,
 ) -> None:
     """Describe the store, or one speaker."""
-    from earmark.verifier import Verifier
+    if name is None:
+        _describe_store(store, as_json)
+        return
+    with existing_store(store) as voices:
+        speaker = voices.info(name)
+    rows = [
+        ("Name", speaker.name),
+        ("Method", f"{speaker.method} ({speaker.fingerprint})"),
+        ("Speech", f"{speaker.speech_seconds:.1f} s"),
+        ("Created", _when(speaker.created)),
+        ("Updated", _when(speaker.updated)),
+        ("Expires", _when(speaker.expires)),
+        ("Consent", speaker.consent or "none noted"),
+    ]
+    report(as_json, speaker.to_dict(), *table(rows))
 
-    with Verifier(store) as voices:
-        if name is None:
+
+def _describe_store(store: str | None, as_json: bool) -> None:
+    try:
+        with existing_store(store) as voices:
             methods = Counter(each.method for each in voices.speakers())
             label, encrypted = voices.store.database.label, bool(voices.store.voiceprints.key)
-            document = {
-                "store": label,
-                "encrypted": encrypted,
-                "speakers": methods.total(),
-                "methods": dict(methods),
-            }
-            rows = [
-                ("Store", label),
-                ("Encrypted", "yes" if encrypted else "no"),
-                ("Speakers", str(methods.total())),
-                *((f"  on {method}", str(count)) for method, count in methods.most_common()),
-            ]
-        else:
-            speaker = voices.info(name)
-            document = speaker.to_dict()
-            rows = [
-                ("Name", speaker.name),
-                ("Method", f"{speaker.method} ({speaker.fingerprint})"),
-                ("Speech", f"{speaker.speech_seconds:.1f} s"),
-                ("Created", _when(speaker.created)),
-                ("Updated", _when(speaker.updated)),
-                ("Expires", _when(speaker.expires)),
-                ("Consent", speaker.consent or "none noted"),
-            ]
-    report(as_json, document, *table(rows))
+    except NoStoreError as absent:
+        document = {"store": absent.place, "exists": False, "encrypted": False, "speakers": 0}
+        line = f"There is no store at {absent.place}. The first enrolment makes it."
+        report(as_json, document | {"methods": {}}, line)
+        return
+    document = {"store": label, "exists": True, "encrypted": encrypted, "speakers": methods.total()}
+    rows = [
+        ("Store", label),
+        ("Encrypted", "yes" if encrypted else "no"),
+        ("Speakers", str(methods.total())),
+        *((f"  on {method}", str(count)) for method, count in methods.most_common()),
+    ]
+    report(as_json, document | {"methods": dict(methods)}, *table(rows))
 
 
 @app.command()
 def delete(name: Name, store: options.Store = None, as_json: options.Json = False) -> None:
     """Erase a voiceprint for good."""
-    from earmark.verifier import Verifier
-
-    with Verifier(store) as voices:
+    with existing_store(store) as voices:
         voices.delete(name)
     report(as_json, {"deleted": name}, f"Deleted {name}.")
 
@@ -91,16 +92,9 @@ def export(
     as_json: options.Json = False,
 ) -> None:
     """Write all voiceprints to a file, to back up or move a store."""
-    from earmark.verifier import Verifier
-    from earmark.verifier.settings import store_location
-
     if file == "-" and as_json:
         raise UsageError("standard output cannot take both the export and --json")
-    # Opening a mistyped store would make an empty one, whose export would replace a good backup.
-    place = os.fspath(store_location(store))
-    if "://" not in place and not os.path.exists(os.path.expanduser(place)):
-        raise StoreError(f"{place}: there is no store to export")
-    with Verifier(store) as voices:
+    with existing_store(store) as voices:
         if file == "-":
             voices.export(sys.stdout.buffer)
             sys.stdout.flush()
@@ -124,10 +118,9 @@ def import_(
 
     An export encrypted under another key than EARMARK_KEY needs that key in EARMARK_IMPORT_KEY.
     """
-    from earmark.verifier import Verifier
 
     key = os.environ.get("EARMARK_IMPORT_KEY")
-    with Verifier(store, model_file=model_file) as voices:
+    with creating_store(store, model_file=model_file) as voices:
         count = voices.import_(*sources([file]), replace=replace, key=key)
     report(as_json, {"imported": count}, f"Imported {counted(count, 'speaker')}.")
 

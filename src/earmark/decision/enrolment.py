@@ -13,9 +13,9 @@ from earmark.decision.verdict import UNCALIBRATED_BAND, Decision
 from earmark.errors import UnusableSpeechError, UsageError
 from earmark.features.speech import Speech, joined, origin_of
 
-# Recordings that arrive together are presumed to be of one person, until the evidence is against
-# it. One that is added to a voiceprint could let a stranger in, so the evidence must be for it.
-_LEAST_LLR_TOGETHER, _LEAST_LLR_ADDED = -1.5, 0.0
+# Recordings that arrive together are presumed to be of one person, unless the evidence is against.
+_LEAST_LLR_TOGETHER = -1.5
+_WAY_ROUND = "If you know by other means that it is them, enrol it as trusted (--trusted)"
 
 
 def require_speech(speech: Speech) -> None:
@@ -46,18 +46,24 @@ def scorable(speeches: Sequence[Speech]) -> list[Speech]:
     return [joined(group) if len(group) > 1 else group[0] for group in groups]
 
 
-def require_same_person(decision: Decision, speech: Speech, other: Speech | None) -> None:
-    """`decision` is on `speech` against the `other` recording's speaker, or else the voiceprint."""
+def require_same_person(decision: Decision, speech: Speech, other: Speech) -> None:
+    """`decision` is on `speech` against the speaker of `other`, which came in the same call."""
+    if decision.reason == UNCALIBRATED_BAND or not (decision.llr or 0) > _LEAST_LLR_TOGETHER:
+        raise _not_them(decision, speech, f"this does not sound like the person in {other.origin}")
+
+
+def require_accepted(decision: Decision, speech: Speech) -> None:
+    """Whoever joins a voiceprint passes from then on, so an addition must itself pass."""
+    if not decision:
+        raise _not_them(decision, speech, "this was not accepted as the person who is enrolled")
+
+
+def _not_them(decision: Decision, speech: Speech, finding: str) -> UnusableSpeechError:
     if decision.reason == UNCALIBRATED_BAND:
-        raise UnusableSpeechError(f"{speech.origin}: {decision.advice}", decision.reason)
-    if decision.llr is None or not decision.llr > (
-        _LEAST_LLR_TOGETHER if other else _LEAST_LLR_ADDED
-    ):
-        whom = f"in {other.origin}" if other else "who is enrolled"
-        raise UnusableSpeechError(
-            f"{speech.origin}: this does not sound like the person {whom}; nothing was enrolled",
-            "different_speakers",
-        )
+        message = f"{speech.origin}: {decision.advice} {_WAY_ROUND}"
+        return UnusableSpeechError(message, decision.reason)
+    message = f"{speech.origin}: {finding}; nothing was enrolled. {_WAY_ROUND}"
+    return UnusableSpeechError(message, "different_speakers")
 
 
 def _seconds(speeches: Sequence[Speech]) -> float:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from earmark.decision.side import Side
 from earmark.errors import AudioError, EarmarkError, UnusableSpeechError
@@ -12,7 +13,7 @@ from earmark.system import System, listen
 
 
 def enrol_corpus(
-    system: System, corpus: Corpus, *, workers: Workers | None = None
+    system: System, corpus: Corpus, *, trusted: bool = False, workers: Workers | None = None
 ) -> Iterator[tuple[str, Side | EarmarkError]]:
     """Each speaker's name, with what `System.enrol` made of their recordings or why it refused.
 
@@ -24,14 +25,17 @@ def enrol_corpus(
             recordings[row.speaker].append(row.recording)
     require_none(corpus.origin, [] if recordings else ["no recording has the role 'enroll'"])
     names = list(recordings)
-    for index, result in (workers or Workers()).map(_enrol, list(recordings.values()), [system]):
+    task = partial(_enrol, trusted=trusted)
+    for index, result in (workers or Workers()).map(task, list(recordings.values()), [system]):
         yield names[index], Side.from_bytes(result) if isinstance(result, bytes) else result
 
 
-def _enrol(systems: Sequence[System], recordings: Sequence[Recording]) -> bytes | EarmarkError:
+def _enrol(
+    systems: Sequence[System], recordings: Sequence[Recording], *, trusted: bool
+) -> bytes | EarmarkError:
     require_visible(recordings)
     try:
         speeches = [listen(each.path, channel=each.channel) for each in recordings]
-        return systems[0].enrol(speeches).to_bytes()
+        return systems[0].enrol(speeches, trusted=trusted).to_bytes()
     except (AudioError, UnusableSpeechError) as error:
         return error

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from earmark.errors import StoreError
-from earmark.files import private_file
+from earmark.files import atomic_file
 
 _DIGEST_BYTES = 32
 
@@ -30,7 +30,7 @@ class Cache:
         path = self._path(key)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            with private_file(path, durable=False) as file:
+            with atomic_file(path, private=True, durable=False) as file:
                 file.write(hashlib.sha256(content).digest() + content)
         except OSError as error:
             raise StoreError(f"{self.folder}: cannot write the cache: {error.strerror}") from None

@@ -14,6 +14,7 @@ from earmark.evaluation.score_files_columns import HEADER, Columns, find_columns
 from earmark.evaluation.score_files_keys import Key, as_key, conditions, infer_speakers, positions
 from earmark.evaluation.summary import ScoredTrials, Sides, SideTable
 from earmark.evaluation.tables import Table, read_table
+from earmark.outputs import SCORES, output_file
 
 Form = Literal["voxceleb", "kaldi"]
 
@@ -73,7 +74,7 @@ def write_scores(trials: ScoredTrials, path: Path, form: Form = "voxceleb") -> N
     )
     if form == "voxceleb":
         frame = frame.select("score", "reference", "probe")
-    with path.open("wb") as file:
+    with output_file(path, SCORES) as file:
         frame.write_csv(file, separator=" ", include_header=False)
 
 

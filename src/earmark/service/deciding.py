@@ -53,7 +53,7 @@ async def identify(
 ) -> dict[str, Any]:
     """Who is this, if anybody?"""
     workers = caller.service.workers
-    with workers.place():
+    with workers.place(caller.key.name):
         await run_in_threadpool(guard.spend_identification, caller)
         (upload,) = await read_uploads(request, caller.service.limits)
         found = await workers.run(lambda: caller.verifier.identify(upload, **options.model_dump()))
@@ -71,7 +71,7 @@ async def _attempt(
         conceal = not caller.is_admin
         return caller.verifier.verify(name, upload, prompt=asked, channel=channel, conceal=conceal)
 
-    with workers.place():
+    with workers.place(caller.key.name):
         (upload,) = await read_uploads(request, caller.service.limits)
         decision = await workers.run(decide)
         # Not on a worker: waiting for the disk would leave its core idle.

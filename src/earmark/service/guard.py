@@ -11,7 +11,9 @@ from earmark.decision.verdict import Decision
 from earmark.service.access import Caller
 from earmark.service.problems import Problem
 from earmark.verifier import Identification
-from earmark.verifier.concealing import not_accepted
+from earmark.verifier.concealing import Result, not_accepted
+
+_TELLING = ("mismatch", "nobody", "inconclusive", "ambiguous")
 
 
 def require_unlocked(caller: Caller, action: str, name: str) -> None:
@@ -44,17 +46,22 @@ def settle_identification(caller: Caller, found: Identification) -> Identificati
     if found.name is not None and caller.store.attempts.locked_for(found.name):
         with caller.acting():
             caller.store.audit.record("identify", found.name, "locked")
+        _count(caller, "identify", not_accepted(found))
         return not_accepted(replace(found, name=None))
     _record(caller, "identify", found.name, found)
-    telling = found.reason in ("nobody", "inconclusive", "ambiguous")
-    return not_accepted(found) if telling and not caller.is_admin else found
+    return not_accepted(found) if found.reason in _TELLING and not caller.is_admin else found
 
 
-def _record(
-    caller: Caller, action: str, name: str | None, result: Decision | Identification
-) -> None:
+def _record(caller: Caller, action: str, name: str | None, result: Result) -> None:
     with caller.acting():
         caller.store.audit.record(action, name, result.verdict.value, result.reason)
+    _count(caller, action, result)
+
+
+def _count(caller: Caller, action: str, result: Result) -> None:
+    """Anyone may read the metrics, so they show what the least key would be told."""
+    if result.reason in _TELLING:
+        result = not_accepted(result)
     caller.service.metrics.verdicts.labels(action, result.verdict.value, result.reason).inc()
 
 

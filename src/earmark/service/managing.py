@@ -64,7 +64,7 @@ async def enroll(
                 caller.store.audit.record("enroll", name, "refused", error.reason)
                 raise
 
-    with caller.service.workers.place():
+    with caller.service.workers.place(caller.key.name):
         uploads = await read_uploads(request, caller.service.limits, most=MAX_FILES)
         return (await caller.service.workers.run(work)).to_dict()
 

@@ -89,6 +89,10 @@ def _as_problem(error: Exception, *, is_admin: bool) -> Problem:
         case HTTPException():
             code = HTTPStatus(error.status_code).name.lower()
             return Problem(error.status_code, code, error.detail, headers=error.headers)
+        case errors.PromptLimitError():
+            return Problem(429, "too_many_prompts", str(error), wait_s=error.wait_s)
+        case errors.MissingExtraError():
+            return Problem(501, "not_installed", str(error))
         case errors.EarmarkError():
             return _from_library(error, is_admin)
     return Problem(500, "unexpected", "an unexpected error; the service's log has it")

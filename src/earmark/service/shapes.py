@@ -32,8 +32,12 @@ class AudioOptions(Options):
 
 class EnrolmentOptions(AudioOptions):
     replace: bool = Field(False, description="Start the voiceprint afresh.")
+    trusted: bool = Field(
+        False, description="Vouch for who speaks, in place of the same-person check. Audited."
+    )
     consent: str | None = Field(None, max_length=MAX_NOTE_LENGTH, description="A note to keep.")
     expires: AwareDatetime | None = Field(None, description="When to erase the voiceprint.")
+    clear_terms: bool = Field(False, description="Drop the earlier consent note and expiry.")
 
 
 class IdentificationOptions(AudioOptions):
@@ -72,6 +76,9 @@ class Enrolment(BaseModel):
     added_seconds: float
     ideal_seconds: float
     progress: float = Field(description="From 0 to 1.")
+    replaced: bool = Field(description="Whether an earlier voiceprint is gone.")
+    consent: str | None = Field(description="The note that now applies.")
+    expires: AwareDatetime | None = Field(description="The expiry that now applies.")
 
 
 class _Outcome(BaseModel):

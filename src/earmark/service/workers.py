@@ -1,6 +1,7 @@
 """Inference on threads of its own, behind a bounded queue."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -15,23 +16,30 @@ Result = TypeVar("Result")
 
 
 class Workers:
-    """Used from the event loop alone, so `admitted` needs no lock."""
+    """Used from the event loop alone, so its counts need no lock."""
 
     def __init__(self, limits: Limits) -> None:
-        self.admitted = 0
+        self._held: Counter[str] = Counter()
         self._depth = limits.queue
         self._pool = ThreadPoolExecutor(limits.workers or cpu_count(), "earmark-worker")
 
+    @property
+    def admitted(self) -> int:
+        return sum(list(self._held.values()))  # a copy, since metrics read this from a thread
+
     @contextmanager
-    def place(self) -> Iterator[None]:
-        """Taken before the upload is read, so that it bounds memory too."""
-        if self.admitted >= self._depth:
-            raise Problem(503, "busy", f"{self._depth} requests are waiting already", wait_s=1)
-        self.admitted += 1
+    def place(self, key_name: str) -> Iterator[None]:
+        """Taken before the upload is read, so that it bounds memory too.
+
+        A key holds no more places than it leaves free, so it can never take them all.
+        """
+        if self._held[key_name] >= self._depth - self.admitted:
+            raise Problem(503, "busy", "too many requests are waiting already", wait_s=1)
+        self._held[key_name] += 1
         try:
             yield
         finally:
-            self.admitted -= 1
+            self._held[key_name] -= 1
 
     async def run(self, work: Callable[[], Result]) -> Result:
         return await asyncio.wrap_future(self._pool.submit(work))

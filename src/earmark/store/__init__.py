@@ -13,12 +13,17 @@ from earmark.store.voiceprints import Voiceprints
 
 
 class Store:
-    """One database, by topic. Safe to share between threads, and to open from many processes."""
+    """One database, by topic. Safe to share between threads, and to open from many processes.
 
-    def __init__(self, location: str | os.PathLike[str], *, key: str | None = None) -> None:
-        self.database = Database(location)
+    Without `create` it must exist already. `is_new` says that opening made it.
+    """
+
+    def __init__(
+        self, location: str | os.PathLike[str], *, key: str | None = None, create: bool = True
+    ) -> None:
+        self.database = Database(location, create=create)
         try:
-            bring_up_to_date(self.database)
+            self.is_new = bring_up_to_date(self.database, create=create)
             self.audit = Audit(self.database)
             self.voiceprints = Voiceprints(self.database, self.audit, key)
         except BaseException:

@@ -11,11 +11,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
 from typing import Any, BinaryIO
 
 from earmark.errors import FormatError, StoreError, UsageError
-from earmark.files import private_file
+from earmark.outputs import EXPORT, output_file
 from earmark.store import Store
 from earmark.store.names import canonical_name, canonical_note
 from earmark.store.records import Speaker, Voiceprint, moment
@@ -153,23 +152,13 @@ def _encoded(line: _Line) -> bytes:
 
 @contextmanager
 def _writing(file: File) -> Iterator[BinaryIO]:
-    """A path gets a private file that appears whole, or not at all."""
     try:
-        if not isinstance(file, str | os.PathLike):
+        if isinstance(file, str | os.PathLike):
+            with output_file(file, EXPORT) as output:
+                yield output
+        else:
             yield file
-            return
-        path = Path(file).resolve()
-        if path.exists() and not _may_overwrite(path):
-            raise UsageError(f"{file}: exists and is not an earlier export; choose another name")
-        with private_file(path) as output:
-            yield output
+    except BrokenPipeError:
+        raise
     except OSError as error:
         raise StoreError(f"{label_of(file)}: {error.strerror or error}") from None
-
-
-def _may_overwrite(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        start = file.read(64)
-    return not start or _FORMAT.encode() in start

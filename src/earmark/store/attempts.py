@@ -4,7 +4,7 @@ from sqlalchemy import bindparam, case, select
 
 from earmark.store.audit import Audit
 from earmark.store.database import Database
-from earmark.store.schema import lockouts, quotas
+from earmark.store.schema import lockouts, prompts, quotas
 
 FAILURES_PER_LOCK = 5
 FIRST_LOCK_S = 60
@@ -50,10 +50,11 @@ class Attempts:
             return 0.0
 
     def unlock(self, name: str) -> bool:
-        """Forget a name's failures, and say whether it had any."""
+        """Forget a name's failures and its count of prompts, and say whether it had any."""
         with self._database.write() as connection:
             self._audit.record("unlock", name)
-            return connection.execute(lockouts.delete().where(lockouts.c.name == name)).rowcount > 0
+            erasures = [table.delete().where(table.c.name == name) for table in (lockouts, prompts)]
+            return sum(connection.execute(each).rowcount for each in erasures) > 0
 
     def forget_old(self) -> None:
         old = lockouts.c.until < self._database.clock() - FORGET_AFTER_S

@@ -31,6 +31,10 @@ class Audit:
     def __init__(self, database: Database) -> None:
         self._database = database
 
+    @property
+    def actor(self) -> str | None:
+        return _actor.get()
+
     @contextmanager
     def acting(self, actor: str) -> Iterator[None]:
         """Within this, a change and its event are written in one transaction."""

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import stat
 import threading
 import time
 from collections.abc import Iterator, Mapping
@@ -9,9 +10,27 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, Insert, Table, create_engine, event, exc, make_url
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    Insert,
+    Table,
+    create_engine,
+    event,
+    exc,
+    func,
+    make_url,
+    select,
+)
 
-from earmark.errors import MissingExtraError, StoreError, StoreUnavailableError, UsageError
+from earmark.errors import (
+    MissingExtraError,
+    NoStoreError,
+    StoreError,
+    StoreUnavailableError,
+    UsageError,
+)
 from earmark.store.erasable import PAGE_BYTES
 
 BUSY_TIMEOUT_S = 20
@@ -22,6 +41,8 @@ _SQLITE_PRAGMAS = (
     "secure_delete = ON",
     # With this journal, a commit is its unlinking, and only EXTRA syncs the folder after that.
     "synchronous = EXTRA",
+    # On macOS, a plain fsync stops at the drive's cache.
+    "fullfsync = ON",
 )
 _BUSY = "another command is writing to the store; try again"
 _SQLITE_CAUSES = {
@@ -46,7 +67,7 @@ _POSTGRES_DEFAULTS = {
 class Database:
     """`label` names it in messages, without a password. Tests may replace `clock`."""
 
-    def __init__(self, location: str | os.PathLike[str]) -> None:
+    def __init__(self, location: str | os.PathLike[str], *, create: bool = True) -> None:
         self.clock = time.time
         self._writing = threading.local()
         self._sqlite_writer = threading.Lock()
@@ -54,11 +75,16 @@ class Database:
         self.path = None if "://" in place else Path(place).expanduser().absolute()
         if self.path:
             self.label = place
-            self._engine = _sqlite_engine(self.path)
+            self._engine = _sqlite_engine(self.path, create=create)
         else:
             url = _postgres_url(place)
             self.label = url.set(query={}).render_as_string()
             self._engine = _postgres_engine(url)
+
+    @property
+    def place(self) -> str:
+        """The label, with a path in full."""
+        return str(self.path or self.label)
 
     def close(self) -> None:
         self._engine.dispose()
@@ -102,6 +128,11 @@ class Database:
             finally:
                 self._writing.connection = None
 
+    def lock(self, connection: Connection, topic: str) -> None:
+        """Hold off other writers of `topic` until this write ends. SQLite holds off all of them."""
+        if not self.path:
+            connection.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(topic, 0))))
+
     def upsert(self, table: Table, row: Mapping[str, Any], changes: Mapping[str, Any]) -> Insert:
         """Insert `row`, or make `changes` to the one that has its key. Either locks the row."""
         if self.path:
@@ -136,22 +167,22 @@ class Database:
         return (StoreUnavailableError if passing else StoreError)(f"{self.label}: {cause}")
 
 
-def _sqlite_engine(path: Path) -> Engine:
+def _sqlite_engine(path: Path, *, create: bool) -> Engine:
     if sqlite3.sqlite_version_info < (3, 35):  # for RETURNING
         raise StoreError(
             f"this Python has SQLite {sqlite3.sqlite_version}; 3.35 or later is needed"
         )
     if path.name == ":memory:":
         raise UsageError("a store cannot be in memory: give a file in a temporary folder")
+    if create:
+        _make_private_file(path)
     try:
-        # Made here, since SQLite would let everyone read it. Its journal takes the same mode.
-        with suppress(FileExistsError):
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            os.close(os.open(path.resolve(), os.O_CREAT | os.O_EXCL, 0o600))
+        if stat.S_ISDIR(path.stat().st_mode):
+            raise StoreError(f"{path}: a folder, not a store; name a file in it")
+    except FileNotFoundError:
+        raise NoStoreError(str(path)) from None
     except OSError as error:
-        raise StoreError(f"{path}: cannot make the store ({error.strerror})") from None
-    if path.is_dir():
-        raise StoreError(f"{path}: a folder, not a store; name a file in it")
+        raise StoreError(f"{path}: {error.strerror}") from None
     engine = create_engine(
         URL.create("sqlite", database=str(path)),
         connect_args={"timeout": BUSY_TIMEOUT_S, "isolation_level": None},
@@ -165,6 +196,16 @@ def _sqlite_engine(path: Path) -> Engine:
             connection.execute(f"PRAGMA {pragma}")
 
     return engine
+
+
+def _make_private_file(path: Path) -> None:
+    """SQLite would let everyone read a file that it made. The journal takes the same mode."""
+    try:
+        with suppress(FileExistsError):
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            os.close(os.open(path.resolve(), os.O_CREAT | os.O_EXCL, 0o600))
+    except OSError as error:
+        raise StoreError(f"{path}: cannot make the store ({error.strerror})") from None
 
 
 def _postgres_url(text: str) -> URL:

@@ -1,18 +1,26 @@
-"""Prompts that wait for their one answer."""
+"""Prompts that wait for their one answer.
+
+They are rationed by name: with enough of them, one would lie near a recording to be replayed.
+"""
 
 import re
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from math import ceil
 
 from sqlalchemy import ColumnElement, select
 
-from earmark.errors import PromptError
+from earmark.errors import PromptError, PromptLimitError
 from earmark.store.database import Database
 from earmark.store.records import Record, moment
 from earmark.store.schema import prompts as table
 
 LIFETIME_S = 60
+# About what a person needs on a bad day. A prompt whose answer is accepted does not count.
+MAX_OPEN, MAX_PER_HOUR, MAX_PER_DAY = 3, 10, 30
+_HOUR_S, _DAY_S = 3600, 24 * 3600
 _ID_BYTES = 16
 _GONE = f"that prompt is unknown, used, or over {LIFETIME_S} s old: ask for a new one"
 
@@ -30,11 +38,19 @@ class Prompts:
         self._database = database
 
     def add(self, name: str, digits: str) -> Prompt:
-        now = self._database.clock()
-        prompt = Prompt(secrets.token_hex(_ID_BYTES), name, digits, moment(now + LIFETIME_S))
+        """Past MAX_OPEN, the oldest ends. Past the other limits, this is refused."""
+        own = select(table).where(table.c.name == name).order_by(table.c.expires.desc())
         with self._database.write() as connection:
-            connection.execute(table.delete().where(table.c.expires <= now))
+            self._database.lock(connection, f"prompts for {name}")
+            now, given = self._database.clock(), connection.execute(own).all()
+            if (wait_s := _wait_s([now - row.expires + LIFETIME_S for row in given])) > 0:
+                message = f"too many prompts for this name; wait {ceil(wait_s)} s"
+                raise PromptLimitError(message, wait_s)
+            if surplus := [row.id for row in given if not row.used][MAX_OPEN - 1 :]:
+                connection.execute(table.update().where(table.c.id.in_(surplus)).values(used=True))
+            prompt = Prompt(secrets.token_hex(_ID_BYTES), name, digits, moment(now + LIFETIME_S))
             connection.execute(table.insert(), prompt.to_row())
+            connection.execute(table.delete().where(table.c.expires <= now - _DAY_S))
         return prompt
 
     def peek(self, id: str) -> Prompt:
@@ -46,15 +62,27 @@ class Prompts:
 
     def take(self, id: str, name: str) -> Prompt:
         """Of any number of callers, in any processes, one gets it."""
-        taking = table.delete().where(self._open(id), table.c.name == name).returning(table)
+        taking = table.update().where(self._open(id), table.c.name == name).values(used=True)
         with self._database.write() as connection:
-            row = connection.execute(taking).first()
+            row = connection.execute(taking.returning(table)).first()
         if row is None:
             self.peek(id)
             raise PromptError(f"that prompt was not made for {name!r}")
         return Prompt.from_row(row)
 
+    def refund(self, id: str) -> None:
+        """Stop counting a prompt whose answer was accepted."""
+        with self._database.write() as connection:
+            connection.execute(table.delete().where(table.c.id == id))
+
     def _open(self, id: str) -> ColumnElement[bool]:
         if not re.fullmatch("[0-9a-f]+", id):  # PostgreSQL cannot even look for a NUL
             raise PromptError(_GONE)
-        return (table.c.id == id) & (table.c.expires > self._database.clock())
+        return (table.c.id == id) & ~table.c.used & (table.c.expires > self._database.clock())
+
+
+def _wait_s(ages_s: Sequence[float]) -> float:
+    """Until a name may have another prompt, from the ages of its earlier ones, youngest first."""
+    limits = ((MAX_PER_HOUR, _HOUR_S), (MAX_PER_DAY, _DAY_S))
+    waits = [period_s - ages_s[most - 1] for most, period_s in limits if len(ages_s) >= most]
+    return max(waits, default=0.0)

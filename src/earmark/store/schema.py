@@ -5,6 +5,7 @@ Times are seconds since 1970.
 
 from sqlalchemy import (
     BigInteger,
+    Boolean,
     Column,
     Double,
     Integer,
@@ -12,11 +13,12 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    false,
 )
 
 from earmark.store.erasable import Erasable
 
-VERSION = "1"
+VERSION = "2"
 VERSION_TABLE = "earmark_version"
 
 # In SQLite, only a key declared INTEGER is the row's own id.
@@ -66,12 +68,14 @@ systems = Table(
     Column("data", Erasable, nullable=False),
 )
 
+# A row outlives its prompt, so that the prompts given for a name can be counted.
 prompts = Table(
     "earmark_prompts",
     metadata,
     Column("id", Text, primary_key=True),
-    Column("name", _Name, nullable=False),
+    Column("name", _Name, nullable=False, index=True),
     Column("digits", Text, nullable=False),
+    Column("used", Boolean, nullable=False, server_default=false()),
     Column("expires", Double, nullable=False, index=True),
 )
 

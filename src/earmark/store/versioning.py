@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, column, func, inspect, select, table
 
-from earmark.errors import StoreError
+from earmark.errors import NoStoreError, StoreError
 from earmark.store import schema
 from earmark.store.database import Database
 
@@ -15,10 +15,14 @@ _MIGRATION_LOCK = int.from_bytes(b"earmark")
 _alembic_turn = threading.Lock()
 
 
-def bring_up_to_date(database: Database) -> None:
+def bring_up_to_date(database: Database, *, create: bool) -> bool:
+    """Returns whether the store is new."""
     with database.read() as connection:
-        if not _is_due(database, connection):
-            return
+        version = _version(database, connection)
+    if version == schema.VERSION:
+        return False
+    if version is None and not create:
+        raise NoStoreError(database.place)
     # Alembic takes as long to import as a verification takes to run.
     from alembic import command
     from alembic.config import Config
@@ -30,18 +34,19 @@ def bring_up_to_date(database: Database) -> None:
             connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
         config.attributes["connection"] = connection
         command.upgrade(config, schema.VERSION)
+    return version is None
 
 
-def _is_due(database: Database, connection: Connection) -> bool:
+def _version(database: Database, connection: Connection) -> str | None:
     tables = inspect(connection).get_table_names()
     if schema.VERSION_TABLE not in tables:
         if tables and database.path:
             raise StoreError(f"{database.label}: another program's database, not an Earmark store")
-        return True
+        return None
     version = str(connection.scalar(select(table(schema.VERSION_TABLE, column("version_num")))))
     if not version.isdecimal() or int(version) > int(schema.VERSION):
         raise StoreError(
             f"{database.label}: this store is from a newer Earmark (schema {version!r}, "
             f"not {schema.VERSION!r}): upgrade to use it"
         )
-    return version != schema.VERSION
+    return version

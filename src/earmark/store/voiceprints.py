@@ -81,6 +81,13 @@ class Voiceprints:
             rows = connection.execute(query, {"now": self._database.clock()})
             return [Speaker.from_row(row) for row in rows]
 
+    def described(self, names: Sequence[str]) -> dict[str, Speaker]:
+        """Those of a page of names that are enrolled."""
+        query = _DESCRIBED.where(table.c.name.in_(names))
+        with self._database.read() as connection:
+            rows = connection.execute(query, {"now": self._database.clock()})
+            return {row.name: Speaker.from_row(row) for row in rows}
+
     def changes(self, after: int) -> Changes | None:
         """The next page of the change feed; None when there is nothing after that serial."""
         with self._database.read() as connection:
@@ -113,7 +120,6 @@ class Voiceprints:
                 return False
             self._remove(connection, table.c.name == name)
             self._insert(connection, [new])
-            self._audit.record("enroll", name)
             return True
 
     def put_all(self, voiceprints: Iterable[Voiceprint], *, replace: bool = False) -> int:

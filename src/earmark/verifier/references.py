@@ -17,14 +17,17 @@ from earmark.system import System
 
 @dataclass(frozen=True)
 class Terms:
-    """When a voiceprint is made, and on what terms. None leaves the earlier ones as they were."""
+    """When a voiceprint is made, and on what terms. None keeps the earlier, unless `clear`."""
 
     now: datetime
     consent: str | None
     expires: datetime | None
+    clear: bool = False
 
     @classmethod
-    def of(cls, now: float, consent: str | None, expires: datetime | timedelta | None) -> "Terms":
+    def of(
+        cls, now: float, consent: str | None, expires: datetime | timedelta | None, clear: bool
+    ) -> "Terms":
         end = None
         if expires is not None:
             if not isinstance(expires, datetime | timedelta):
@@ -36,12 +39,13 @@ class Terms:
                 raise UsageError("the expiry is out of range") from None
             if end <= moment(now):
                 raise UsageError(f"the expiry {end:%Y-%m-%d %H:%M} UTC has already passed")
-        return cls(moment(now), canonical_note(consent) if consent else None, end)
+        return cls(moment(now), canonical_note(consent) if consent else None, end, clear)
 
 
 def voiceprint_of(
     name: str, reference: Side, system: System, terms: Terms, earlier: Speaker | None = None
 ) -> Voiceprint:
+    kept = None if terms.clear else earlier
     speaker = Speaker(
         name,
         system.name,
@@ -49,8 +53,8 @@ def voiceprint_of(
         round(reference.quality.speech_s, 2),
         created=earlier.created if earlier else terms.now,
         updated=terms.now,
-        expires=terms.expires or (earlier.expires if earlier else None),
-        consent=terms.consent or (earlier.consent if earlier else None),
+        expires=terms.expires or (kept.expires if kept else None),
+        consent=terms.consent or (kept.consent if kept else None),
     )
     return Voiceprint(speaker, reference.to_bytes())
 

@@ -1,6 +1,7 @@
 """What enrolment and identification answer."""
 
 from dataclasses import asdict, dataclass
+from datetime import datetime
 from typing import Any
 
 from earmark.decision.gates import IDEAL_ENROLMENT_S
@@ -9,13 +10,20 @@ from earmark.decision.verdict import Verdict
 
 @dataclass(frozen=True)
 class Enrolment:
-    """`speech_seconds` is all that the voiceprint holds; `added_seconds` came with this call."""
+    """`speech_seconds` is all that the voiceprint holds; `added_seconds` came with this call.
+
+    `replaced` says that an earlier voiceprint is gone. `consent` and `expires` are those that now
+    apply, whether given with this call or before.
+    """
 
     name: str
     method: str
     speech_seconds: float
     added_seconds: float
     ideal_seconds: float = IDEAL_ENROLMENT_S
+    replaced: bool = False
+    consent: str | None = None
+    expires: datetime | None = None
 
     @property
     def progress(self) -> float:
@@ -23,7 +31,8 @@ class Enrolment:
         return min(self.speech_seconds / self.ideal_seconds, 1.0)
 
     def to_dict(self) -> dict[str, Any]:
-        return {**asdict(self), "progress": self.progress}
+        expires = self.expires and self.expires.isoformat()
+        return {**asdict(self), "expires": expires, "progress": self.progress}
 
 
 @dataclass(frozen=True)

@@ -7,22 +7,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from earmark.errors import UsageError
 from earmark.evaluation.summary import ScoredTrials, Summary
-
-_SUFFIXES = (".html", ".png", ".csv", ".json")
-
-
-def check_report_name(path: Path) -> None:
-    if path.suffix.lower() not in _SUFFIXES:
-        raise UsageError(f"{path}: a report's name must end in one of {', '.join(_SUFFIXES)}")
+from earmark.outputs import output_file, report_kind
 
 
 def write_report(
     path: Path, runs: Sequence[ScoredTrials], summaries: Sequence[Summary], *, title: str
 ) -> None:
     """One or several methods, as a page, a DET plot, or their figures in CSV or JSON."""
-    check_report_name(path)
+    kind = report_kind(path)
     # Matplotlib is slow to load, and two of the forms do without it.
     match path.suffix.lower():
         case ".html":
@@ -37,7 +30,8 @@ def write_report(
             content = _spreadsheet(summaries).encode("utf-8-sig", errors="replace")
         case _:
             content = json.dumps(document(summaries), indent=2, allow_nan=False).encode()
-    path.write_bytes(content)
+    with output_file(path, kind) as file:
+        file.write(content)
 
 
 def document(summaries: Sequence[Summary]) -> dict[str, Any]:

@@ -1,0 +1,33 @@
+from pathlib import Path
+
+from earmark import examples
+
+JOHN, CORI = examples.probes("john")[0], examples.probes("cori")[0]
+
+
+def trail(run):
+    events = run("audit", "--json").json["events"]
+    return [(each["actor"], each["action"], each["name"], each["reason"]) for each in events]
+
+
+def test_a_refused_addition_names_the_way_round_which_is_audited(run):
+    refused = run("enroll", "john", CORI)
+    assert (refused.code, "--trusted" in refused.err, trail(run)) == (3, True, [])
+    assert run("enroll", "john", CORI, "--trusted").code == 0
+    assert trail(run) == [("command line", "enroll", "john", "trusted")]
+
+
+def test_a_list_can_be_trusted(run):
+    Path("list.tsv").write_text(f"path\tspeaker\n{JOHN}\tboth\n{CORI}\tboth\n")
+    command = ["enroll", "--list", "list.tsv", "--jobs", "1"]
+    assert run(*command).code == 3
+    assert run(*command, "--trusted").code == 0
+    assert trail(run) == [("command line", "enroll", "both", "trusted")]
+
+
+def test_a_replacement_says_so_and_shows_the_terms_that_it_keeps(run):
+    run("enroll", "ana", JOHN, "--consent", "Form 12", "--expires", "2099-06-15")
+    kept = run("enroll", "ana", CORI, "--replace").out
+    assert all(part in kept for part in ("Replaced", "Form 12", "2099-06"))
+    cleared = run("enroll", "ana", CORI, "--replace", "--clear-terms", "--json").json
+    assert (cleared["replaced"], cleared["consent"], cleared["expires"]) == (True, None, None)
