@@ -19,10 +19,10 @@ import numpy as np
 from scipy.stats import binomtest
 
 from earmark.audio import RATE, Audio, load_audio
-from earmark.features.simulate import Line
 from earmark.prompts import Recogniser, says
 from earmark.prompts.digits import LENGTH, MAX_SLIPS, edit_distance
 from earmark.prompts.english import English
+from earmark.simulate.lines import Line
 from earmark.store.prompts import MAX_PER_DAY
 
 NAMES = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]

@@ -7,7 +7,7 @@ from pathlib import Path
 import av
 
 from earmark.evaluation.corpus import Recording
-from earmark.evaluation.experiment import Entry, Experiment
+from earmark.evaluation.experiment import Experiment, PlannedSide
 from earmark.evaluation.readers import read_experiment
 from earmark.evaluation.sides import MadeSides, make_sides
 from earmark.evaluation.workers import Workers
@@ -51,7 +51,7 @@ def cases(system: System, data: Path, cache: Path | None, workers: Workers) -> I
 
 
 def _with_genders(experiment: Experiment) -> Experiment:
-    def labelled(entry: Entry) -> Entry:
+    def labelled(entry: PlannedSide) -> PlannedSide:
         code = entry.speaker
         gender = "mf"[int(code) in _DEV_CLEAN_WOMEN] if code.isdigit() else code[0]
         return replace(entry, columns={"gender": gender})

@@ -14,8 +14,8 @@ from earmark.audio.samples import join
 from earmark.evaluation.find_audio import find_audio
 from earmark.evaluation.workers import Workers
 from earmark.features.activity import trim_silence
-from earmark.features.codecs import TELEPHONE_CODECS, WIDEBAND_CODECS, Codec
-from earmark.features.simulate import steady_noise
+from earmark.simulate.codecs import TELEPHONE_CODECS, WIDEBAND_CODECS, Codec
+from earmark.simulate.lines import steady_noise
 
 _MIN_SPEAKER_S = 2.5
 _FULL_WEIGHT_S = 240
@@ -23,7 +23,7 @@ _CODED_S = 40
 
 
 @dataclass(frozen=True, eq=False)
-class Speaker:
+class CorpusSpeaker:
     """A speaker's sessions: 16-bit speech at 16 kHz, with the silences removed."""
 
     corpus: str
@@ -43,7 +43,7 @@ def cache_stem(corpus: Path) -> str:
     return "-".join(corpus.resolve().parts[-2:])
 
 
-def load_speakers(corpora: Sequence[Path], work: Path) -> list[Speaker]:
+def load_speakers(corpora: Sequence[Path], work: Path) -> list[CorpusSpeaker]:
     """Read CORPUS/SPEAKER/[SESSION/]FILE, through a cache in `work`."""
     return [speaker for corpus in corpora for speaker in _cached(corpus, work)]
 
@@ -54,7 +54,7 @@ def load_noises(folder: Path | None, rng: np.random.Generator) -> list[np.ndarra
     return recorded + [steady_noise(rng) for _ in range(max(len(recorded), 20))]
 
 
-def speaker_chances(speakers: Sequence[Speaker]) -> np.ndarray:
+def speaker_chances(speakers: Sequence[CorpusSpeaker]) -> np.ndarray:
     """Between equal speakers and equal seconds: neither single words nor long books dominate."""
     weights = np.array([min(speaker.seconds, _FULL_WEIGHT_S) for speaker in speakers]) ** 0.8
     return weights / weights.sum()
@@ -73,7 +73,7 @@ def _coded(_systems: object, job: tuple[np.ndarray, Codec]) -> np.ndarray:
     return _as_int16(codec.carry(Audio(samples, RATE)).samples)
 
 
-def _cached(corpus: Path, work: Path) -> Iterator[Speaker]:
+def _cached(corpus: Path, work: Path) -> Iterator[CorpusSpeaker]:
     stem = cache_stem(corpus)
     samples_file, index_file = work / f"{stem}.pcm", work / f"{stem}.json"
     if not index_file.exists():
@@ -81,7 +81,9 @@ def _cached(corpus: Path, work: Path) -> Iterator[Speaker]:
         index_file.write_text(json.dumps(_decode_sessions(corpus, samples_file)))
     samples = np.asarray(np.memmap(samples_file, np.int16, mode="r"))
     for name, sessions in json.loads(index_file.read_text()).items():
-        speaker = Speaker(corpus.name, name, [samples[at : at + size] for at, size in sessions])
+        speaker = CorpusSpeaker(
+            corpus.name, name, [samples[at : at + size] for at, size in sessions]
+        )
         if speaker.seconds >= _MIN_SPEAKER_S:
             yield speaker
 

@@ -11,11 +11,11 @@ from torch import Tensor
 from earmark.audio import RATE
 from earmark.features.fbank import FRAME_S, PRE_EMPHASIS, STEP_S, mel_filters, taper
 from earmark.features.framing import fft_size
-from training.corpus import Speaker, coded_copies, speaker_chances
-from training.draws import uniform
+from training.corpus import CorpusSpeaker, coded_copies, speaker_chances
 from training.lines import Lines
 from training.network import BINS
-from training.tape import Tape
+from training.recordings import PackedRecordings
+from training.sampling import uniform
 from training.voices import change_speed, move_formants
 
 # A voice played at another speed counts as another speaker.
@@ -29,7 +29,7 @@ _FRAME, _STEP = round(FRAME_S * RATE), round(STEP_S * RATE)
 class Crops:
     """Draws labelled crops on PyTorch's default device. A class is a speaker at one speed."""
 
-    def __init__(self, speakers: Sequence[Speaker], lines: Lines) -> None:
+    def __init__(self, speakers: Sequence[CorpusSpeaker], lines: Lines) -> None:
         self.classes = len(speakers) * len(SPEEDS)
         sessions = [session for speaker in speakers for session in speaker.sessions]
         counts = [len(speaker.sessions) for speaker in speakers]
@@ -37,7 +37,7 @@ class Crops:
         chances = np.outer(
             [1 - _CODED_SHARE, _CODED_SHARE], (speaker_chances(speakers) / counts)[owners]
         )
-        self._tape = Tape(sessions + coded_copies(sessions))
+        self._tape = PackedRecordings(sessions + coded_copies(sessions))
         self._owners = torch.as_tensor(np.tile(owners, 2))
         self._bounds = torch.as_tensor(chances.cumsum()[:-1])
         self._speeds = torch.tensor(SPEEDS)[:, None]

@@ -13,10 +13,10 @@ from torch.nn import functional
 from earmark.audio import RATE, Audio
 from earmark.audio.samples import as_float
 from earmark.features import detector
-from earmark.features.simulate import loop, random_line, steady_noise
 from earmark.features.speech import analyse_bands
 from earmark.packing import pack
-from training.corpus import Speaker, load_noises, load_speakers, speaker_chances
+from earmark.simulate.lines import loop, random_line, steady_noise
+from training.corpus import CorpusSpeaker, load_noises, load_speakers, speaker_chances
 
 _CLIP = 40_960
 _WIDTH = 2 * detector.BANDS
@@ -74,7 +74,7 @@ def change_speed(samples: np.ndarray, length: int) -> np.ndarray:
 
 
 def example(
-    speaker: Speaker, noises: Sequence[np.ndarray], rng: np.random.Generator
+    speaker: CorpusSpeaker, noises: Sequence[np.ndarray], rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """The detector's input and its three targets, for a clip with or without speech."""
     speaks = rng.random() < 0.55
@@ -103,7 +103,12 @@ def example(
 
 
 def fit_detector(
-    speakers: Sequence[Speaker], noises: Sequence[np.ndarray], *, clips: int, steps: int, seed: int
+    speakers: Sequence[CorpusSpeaker],
+    noises: Sequence[np.ndarray],
+    *,
+    clips: int,
+    steps: int,
+    seed: int,
 ) -> Detector:
     rng = np.random.default_rng(seed)
     torch.manual_seed(seed)

@@ -1,6 +1,6 @@
 """Rooms, noise, microphones and telephones for a whole batch at once, on any device.
 
-Training needs tens of thousands of crops a second, which `earmark.features.simulate` cannot give.
+Training needs tens of thousands of crops a second, which `earmark.simulate.lines` cannot give.
 """
 
 import math
@@ -12,9 +12,9 @@ from torch import Tensor, fft
 from torch.nn import functional
 
 from earmark.audio import RATE
-from earmark.features.simulate import random_room
-from training.draws import chance, uniform
-from training.tape import Tape
+from earmark.simulate.lines import random_room
+from training.recordings import PackedRecordings
+from training.sampling import chance, uniform
 
 _ROOMS = 4096
 _ROOM_CHANCE, _NOISE_CHANCE, _BABBLE_CHANCE = 0.5, 0.6, 0.12
@@ -28,7 +28,7 @@ class Lines:
     """Sends each crop down a line of its own. Filtering is circular, so the length is kept."""
 
     def __init__(self, noises: Sequence[np.ndarray], rng: np.random.Generator) -> None:
-        self._noises = Tape(noises)
+        self._noises = PackedRecordings(noises)
         rooms = [torch.as_tensor(random_room(rng)) for _ in range(_ROOMS)]
         self._rooms = torch.nn.utils.rnn.pad_sequence(rooms, batch_first=True)
 

@@ -11,7 +11,7 @@ from earmark.decision.side import Side
 from earmark.evaluation.calibrate.conditions import SESSION_S, Session, session_material
 from earmark.packing import pack, unpack
 from earmark.system import System
-from training.corpus import Speaker, cache_stem, load_speakers
+from training.corpus import CorpusSpeaker, cache_stem, load_speakers
 
 _MAX_SPEAKERS = 160
 _MAX_SESSIONS = 2
@@ -28,7 +28,7 @@ def corpus_material(system: System, folder: Path, work: Path) -> Material:
     return _unpacked(file.read_bytes())
 
 
-def _sessions(speakers: Sequence[Speaker]) -> Iterator[Session]:
+def _sessions(speakers: Sequence[CorpusSpeaker]) -> Iterator[Session]:
     for speaker in sorted(speakers, key=lambda each: -each.seconds)[:_MAX_SPEAKERS]:
         for index, samples in enumerate(sorted(speaker.sessions, key=len)[-_MAX_SESSIONS:]):
             if len(samples) >= _MIN_SESSION_S * RATE:

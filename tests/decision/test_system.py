@@ -11,7 +11,7 @@ from earmark.decision.gates import find_fault
 from earmark.decision.normalisation import normalise
 from earmark.errors import UnusableSpeechError
 from earmark.features.quality import Quality
-from earmark.features.simulate import Line
+from earmark.simulate.lines import Line
 from tests.tiny_model import tiny_model
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from earmark.errors import FormatError
 from earmark.evaluation import tables_blocks
-from earmark.evaluation.tables import read_table
+from earmark.tables import read_table
 
 HEADER = {"path", "speaker", "score"}
 CLEAN = "path\tspeaker\tscore\nmy café.wav\tana\t1.5\nb.wav\tbo\t-2.25\n"

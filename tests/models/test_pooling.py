@@ -6,8 +6,8 @@ import pytest
 
 from earmark.models import runtime
 from earmark.models.graph import Graph
-from earmark.models.quantise import quantise
-from earmark.models.session import Session
+from earmark.models.int8.quantise import quantise
+from earmark.models.network import Network
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def export(small_campplus, tmp_path):
 def test_a_partial_segment_is_averaged_over_its_own_frames(
     export, small_campplus, features, tmp_path, monkeypatch, frames
 ):
-    right = Session(small_campplus)
+    right = Network(small_campplus)
     np.savetxt(tmp_path / "campplus-output.txt", right.embed(runtime.fixed_input(80)))
     monkeypatch.setattr(runtime, "DATA", tmp_path)
     runtime._load.cache_clear()
@@ -44,7 +44,7 @@ def test_int8_is_measured_on_the_right_averages(export, small_campplus, features
     given, outputs = features(250), []
     for source in (small_campplus, export()):
         quantise(source, tmp_path / "int8.onnx", [given])
-        outputs.append(Session(tmp_path / "int8.onnx").embed(given))
+        outputs.append(Network(tmp_path / "int8.onnx").embed(given))
     np.testing.assert_array_equal(*outputs)
 
 

@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
 
-from earmark.models.int8 import Scale, kernel
-from earmark.models.quantise import quantise
-from earmark.models.session import Session
+from earmark.models.int8.arithmetic import Scale, kernel
+from earmark.models.int8.quantise import quantise
+from earmark.models.network import Network
 
 
 @pytest.fixture(scope="module")
 def forms(small_campplus, features, tmp_path_factory):
     target = tmp_path_factory.mktemp("int8") / "quick.onnx"
     quantise(small_campplus, target, [features(250, seed) for seed in range(12)])
-    return Session(small_campplus), Session(target)
+    return Network(small_campplus), Network(target)
 
 
 @pytest.mark.parametrize("frames", [40, 41, 80, 133, 1200])

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from earmark import examples
 from earmark.audio import RATE, Audio, load_audio
 from earmark.examples import SPOKEN_DIGITS
-from earmark.features.simulate import Line
 from earmark.prompts import new_digits, says
 from earmark.prompts.digits import edit_distance
+from earmark.simulate.lines import Line
 
 pytest.importorskip("pocketsphinx", reason="needs the prompts extra")
 

@@ -11,7 +11,7 @@ from training.backend import whitening  # noqa: E402
 from training.crops import Filterbank  # noqa: E402
 from training.lines import Lines  # noqa: E402
 from training.network import BINS  # noqa: E402
-from training.tape import Tape  # noqa: E402
+from training.recordings import PackedRecordings  # noqa: E402
 from training.voices import change_speed, move_formants  # noqa: E402
 
 LENGTH = 2**14
@@ -31,7 +31,7 @@ def test_training_sees_the_filterbanks_that_verification_does():
 
 def test_a_stretch_stays_within_its_recording():
     torch.manual_seed(0)
-    tape = Tape([np.arange(10), np.arange(100, 103), np.arange(200, 210)])
+    tape = PackedRecordings([np.arange(10), np.arange(100, 103), np.arange(200, 210)])
     for stretch in tape.stretches(torch.ones(20, dtype=torch.long), 6):
         assert sorted(stretch.tolist()) == [100, 100, 101, 101, 102, 102]
 

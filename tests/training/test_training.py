@@ -5,7 +5,7 @@ import pytest
 
 from earmark import examples, listen, load_system
 from earmark.features.detector import BANDS, detect, detector_input
-from earmark.models.session import Session
+from earmark.models.network import Session
 
 torch = pytest.importorskip("torch", reason="needs the 'train' extra")
 

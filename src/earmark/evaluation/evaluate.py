@@ -8,7 +8,7 @@ import numpy as np
 
 from earmark.decision.side import Side
 from earmark.evaluation.corpus import InputError
-from earmark.evaluation.experiment import Entry, Experiment
+from earmark.evaluation.experiment import Experiment, PlannedSide
 from earmark.evaluation.sides import Failure, MadeSides, make_sides
 from earmark.evaluation.summary import ScoredTrials, Sides, SideTable
 from earmark.evaluation.workers import Workers
@@ -104,7 +104,7 @@ def _spread(values: np.ndarray, mask: np.ndarray, otherwise: float) -> np.ndarra
     return spread
 
 
-def _side_table(entries: Sequence[Entry], sides: Sequence[Side | None]) -> SideTable:
+def _side_table(entries: Sequence[PlannedSide], sides: Sequence[Side | None]) -> SideTable:
     columns = dict.fromkeys(column for entry in entries for column in entry.columns)
     return SideTable(
         names=np.array([entry.name for entry in entries], object),

@@ -14,7 +14,7 @@ MAX_ENROLMENT_FILES = 8
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class PlannedSide:
     """A reference or a probe, before any audio is read."""
 
     name: str
@@ -52,8 +52,8 @@ class Experiment:
     """`columns` are what a trial list says of each trial. `skipped` are a folder's stray files."""
 
     origin: str
-    references: Sequence[Entry]
-    probes: Sequence[Entry]
+    references: Sequence[PlannedSide]
+    probes: Sequence[PlannedSide]
     trials: Trials
     columns: Mapping[str, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
     skipped: Sequence[str] = ()
@@ -64,7 +64,7 @@ def plan_experiment(corpus: Corpus) -> Experiment:
     rows = with_roles(corpus.rows)
     require_none(corpus.origin, pairing_problems(rows))
     references = references_of(rows)
-    probes = [as_entry(row.name, [row]) for row in rows if row.role is Role.PROBE]
+    probes = [planned_side(row.name, [row]) for row in rows if row.role is Role.PROBE]
     same_speaker = equal_labels([e.speaker for e in references], [e.speaker for e in probes])
     same_session = equal_labels([e.session for e in references], [e.session for e in probes])
     same_session &= np.array([bool(probe.session) for probe in probes])
@@ -125,16 +125,16 @@ def pairing_problems(rows: Sequence[Row]) -> list[str]:
     return problems
 
 
-def references_of(rows: Iterable[Row]) -> list[Entry]:
+def references_of(rows: Iterable[Row]) -> list[PlannedSide]:
     """The `enroll` rows of one speaker and session make one reference."""
     groups = defaultdict(list)
     for row in rows:
         if row.role is Role.ENROL:
             groups[row.speaker, row.session].append(row)
-    return [as_entry("/".join(filter(None, key)), group) for key, group in groups.items()]
+    return [planned_side("/".join(filter(None, key)), group) for key, group in groups.items()]
 
 
-def as_entry(name: str, rows: Sequence[Row]) -> Entry:
+def planned_side(name: str, rows: Sequence[Row]) -> PlannedSide:
     first = rows[0]
     recordings = tuple(row.recording for row in rows)
-    return Entry(name, first.speaker, recordings, first.session, first.columns)
+    return PlannedSide(name, first.speaker, recordings, first.session, first.columns)

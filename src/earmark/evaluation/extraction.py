@@ -19,7 +19,7 @@ from earmark.evaluation.workers import WorkerError
 from earmark.features.quality import Quality
 from earmark.features.speech import Speech, find_speech
 from earmark.models.download import sha256
-from earmark.models.faster import faster_form_wanted
+from earmark.models.int8 import int8_wanted
 from earmark.packing import pack, unpack
 from earmark.system import System
 
@@ -79,7 +79,7 @@ def extract(
     require_visible(recordings)
     digest = cache(lambda path: sha256(Path(path)))
     # The two forms share a fingerprint, but a run that asks for float32 must get it.
-    form = ["int8"] if faster_form_wanted() else []
+    form = ["int8"] if int8_wanted() else []
 
     def key(request: Request) -> object:
         contents = [(digest(each.path), each.channel, each.span) for each in request.recordings]

@@ -9,10 +9,10 @@ import numpy as np
 
 from earmark.evaluation import metrics
 from earmark.evaluation.metrics import Costs, Curve
-from earmark.evaluation.metrics_intervals import (
+from earmark.evaluation.metrics.intervals import (
     MIN_SPEAKERS,
     Interval,
-    Speakers,
+    TrialSpeakers,
     at_least_three_errors,
     curve_intervals,
     rate_interval,
@@ -50,13 +50,13 @@ class Sides:
         return np.array(sorted({*self.references.speakers, *self.probes.speakers}), object)
 
     @cached_property
-    def speakers(self) -> Speakers:
+    def speakers(self) -> TrialSpeakers:
         numbers = {name: number for number, name in enumerate(self.speaker_names)}
         claimed, actual = (
             np.array([numbers[name] for name in table.speakers], np.int32)
             for table in (self.references, self.probes)
         )
-        return Speakers(claimed[self.reference], actual[self.probe], len(self.speaker_names))
+        return TrialSpeakers(claimed[self.reference], actual[self.probe], len(self.speaker_names))
 
     def agreement(self, column: str) -> np.ndarray | None:
         """For each trial, 1 if its sides have the same value, 0 if not, and -1 if one is unknown.

@@ -64,7 +64,7 @@ def model_features(recording: Audio, inputs: Inputs) -> np.ndarray:
 
 def example_features(inputs: Inputs) -> list[np.ndarray]:
     """Pieces of the example voices, through random microphones, rooms and telephone lines."""
-    from earmark.features.simulate import random_line, steady_noise  # SciPy loads slowly
+    from earmark.simulate.lines import random_line, steady_noise  # SciPy loads slowly
 
     rng = np.random.default_rng(0)
     noises = [steady_noise(rng) for _ in range(4)]

@@ -41,7 +41,7 @@ class HubFile:
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogueModel:
     """Without a `hub` file, the model is inside the package.
 
     With `by_output`, any export that gives the shipped output on a fixed input counts as it.
@@ -53,8 +53,8 @@ class Entry:
 
 
 CATALOGUE = {
-    "builtin": Entry(Inputs(bins=72, scale=32768, subtract_mean=False)),
-    "campplus": Entry(
+    "builtin": CatalogueModel(Inputs(bins=72, scale=32768, subtract_mean=False)),
+    "campplus": CatalogueModel(
         Inputs(),
         HubFile(
             "csukuangfj/speaker-embedding-models",
@@ -65,7 +65,7 @@ CATALOGUE = {
         ),
         by_output=True,
     ),
-    "resnet34": Entry(
+    "resnet34": CatalogueModel(
         Inputs(window="hamming", scale=32768),
         HubFile(
             "Wespeaker/wespeaker-voxceleb-resnet34-LM",

@@ -11,8 +11,8 @@ import numpy as np
 from earmark.errors import ModelError, UsageError
 from earmark.models.catalogue import CATALOGUE, Inputs
 from earmark.models.download import fetch, sha256
-from earmark.models.faster import FasterForm, faster_form_wanted
-from earmark.models.session import Session
+from earmark.models.int8 import Int8Cache, int8_wanted
+from earmark.models.network import Network
 
 DATA = Path(__file__).parents[1] / "data"
 _SAME_OUTPUT_COSINE = 0.99
@@ -29,7 +29,7 @@ class Model:
     file: Path | None
     inputs: Inputs
     weights_id: str
-    session: Session = field(compare=False, repr=False)
+    network: Network = field(compare=False, repr=False)
 
     @property
     def misnamed(self) -> bool:
@@ -48,7 +48,7 @@ class Model:
         return place if self.name else {**place, **asdict(self.inputs)}
 
     def embed(self, features: np.ndarray) -> np.ndarray:
-        return self.session.embed(features)
+        return self.network.embed(features)
 
 
 def open_model(
@@ -78,8 +78,8 @@ def open_model(
     if model and not file and (hub := CATALOGUE[model].hub) and digest != hub.sha256:
         raise ModelError(f"{path}: damaged since its download; delete it to fetch it again")
     described = CATALOGUE[model].inputs if model else Inputs(**inputs)
-    session, weights_id = _load(path, digest, model, examples if faster_form_wanted() else None)
-    return Model(model, path if file else None, described, weights_id, session)
+    network, weights_id = _load(path, digest, model, examples if int8_wanted() else None)
+    return Model(model, path if file else None, described, weights_id, network)
 
 
 def fixed_input(bins: int) -> np.ndarray:
@@ -93,42 +93,42 @@ def fixed_input(bins: int) -> np.ndarray:
 @lru_cache(maxsize=8)
 def _load(
     path: Path, digest: str, model: str | None, examples: Examples | None
-) -> tuple[Session, str]:
+) -> tuple[Network, str]:
     if model is None or not CATALOGUE[model].by_output:
-        return Session(path), digest
-    faster = FasterForm(digest)
-    if examples and (quick := faster.session()):
+        return Network(path), digest
+    int8 = Int8Cache(digest)
+    if examples and (quick := int8.network()):
         return quick, model  # it was only derived after the file had been recognised
-    given = Session(path)
+    given = Network(path)
     if not (exact := _recognised(given, path, model)):
         return given, digest
-    if not examples or faster.refused:
+    if not examples or int8.refused:
         return exact, model
-    faster.derive(path, exact, lambda: examples(CATALOGUE[model].inputs))
-    return faster.session() or exact, model
+    int8.derive(path, exact, lambda: examples(CATALOGUE[model].inputs))
+    return int8.network() or exact, model
 
 
-def _recognised(session: Session, path: Path, model: str) -> Session | None:
+def _recognised(network: Network, path: Path, model: str) -> Network | None:
     """The file as the model was made, if it holds that model's weights."""
     expected = np.loadtxt(DATA / f"{model}-output.txt")
     features = fixed_input(CATALOGUE[model].inputs.bins)
-    output = session.embed(features)
+    output = network.embed(features)
     if output.shape != expected.shape:
         return None
     if np.linalg.norm(output - expected) <= _ROUNDING_ERROR * np.linalg.norm(expected):
-        return session
+        return network
     # Even a near miss is mended: an old runtime's pooling errs by more at other lengths.
-    mended = _mended(path) or session
+    mended = _mended(path) or network
     return mended if _cosine(mended.embed(features), expected) >= _SAME_OUTPUT_COSINE else None
 
 
-def _mended(path: Path) -> Session | None:
+def _mended(path: Path) -> Network | None:
     """Without a closing Relu, and with pooling that every runtime gets right."""
     from earmark.models.graph import Graph  # ONNX's own library loads slowly
 
     try:
         graph = Graph(path)
-        return Session(path, graph.to_bytes([graph.embedding]))
+        return Network(path, graph.to_bytes([graph.embedding]))
     except Exception:  # another export may be built in another way
         return None
 

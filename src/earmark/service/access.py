@@ -11,7 +11,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from earmark.service.limits import Limits
 from earmark.service.metrics import Metrics
 from earmark.service.problems import Problem
-from earmark.service.workers import Workers
+from earmark.service.queue import ScoringQueue
 from earmark.store import Store
 from earmark.store.keys import ApiKey, digest
 from earmark.verifier import Verifier
@@ -26,7 +26,7 @@ class Service:
 
     verifier: Verifier
     limits: Limits
-    workers: Workers
+    queue: ScoringQueue
     metrics: Metrics
     admin_key: str | None = field(repr=False)
 

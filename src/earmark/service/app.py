@@ -20,7 +20,7 @@ from earmark.service.limits import Limits
 from earmark.service.metrics import Metrics
 from earmark.service.middleware import EveryResponse
 from earmark.service.problems import answer_with_problems, documented
-from earmark.service.workers import Workers
+from earmark.service.queue import ScoringQueue
 from earmark.store import Store
 from earmark.verifier import Verifier
 
@@ -39,15 +39,15 @@ def create_app(
     """
     limits = limits or Limits()
     verifier.max_seconds = min(verifier.max_seconds, limits.audio_seconds)
-    workers = Workers(limits)
-    metrics = Metrics(workers)
+    queue = ScoringQueue(limits)
+    metrics = Metrics(queue)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         tidying = asyncio.create_task(_keep_tidy(verifier.store))
         yield
         tidying.cancel()
-        workers.close()
+        queue.close()
 
     app = FastAPI(
         title="Earmark",
@@ -59,7 +59,7 @@ def create_app(
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.service = Service(verifier, limits, workers, metrics, admin_key)
+    app.state.service = Service(verifier, limits, queue, metrics, admin_key)
     app.add_middleware(EveryResponse, metrics=metrics)
     answer_with_problems(app)
     for routes in (deciding, managing):

@@ -6,9 +6,9 @@ from fastapi import APIRouter, Query, Request
 from fastapi.concurrency import run_in_threadpool
 
 from earmark.decision.verdict import Decision
-from earmark.service import guard, shapes
+from earmark.service import guard, schemas
 from earmark.service.access import AnyKey, Caller, VerifyKey
-from earmark.service.shapes import Name
+from earmark.service.schemas import Name
 from earmark.service.uploads import documented_audio, read_uploads
 from earmark.verifier import Prompt
 
@@ -20,10 +20,10 @@ _WITH_AUDIO: dict[str, Any] = {
     "response_model_exclude_unset": True,
     "openapi_extra": documented_audio(),
 }
-_Options = Annotated[shapes.AudioOptions, Query()]
+_Options = Annotated[schemas.AudioOptions, Query()]
 
 
-@router.post("/speakers/{name:path}/verify", response_model=shapes.Decision, **_WITH_AUDIO)
+@router.post("/speakers/{name:path}/verify", response_model=schemas.DecisionResponse, **_WITH_AUDIO)
 async def verify(
     caller: VerifyKey, name: Name, options: _Options, request: Request
 ) -> dict[str, Any]:
@@ -40,23 +40,23 @@ def prompt(caller: AnyKey, name: Name) -> Prompt:
         return caller.verifier.prompt(name, conceal=not caller.is_admin)
 
 
-@router.post("/prompts/{id}/answer", response_model=shapes.Decision, **_WITH_AUDIO)
+@router.post("/prompts/{id}/answer", response_model=schemas.DecisionResponse, **_WITH_AUDIO)
 async def answer(caller: AnyKey, id: str, options: _Options, request: Request) -> dict[str, Any]:
     """Passes only if both the digits and the voice match."""
     asked = await run_in_threadpool(caller.store.prompts.peek, id)
     return await _attempt(caller, request, asked.name, options.channel, asked)
 
 
-@router.post("/identify", response_model=shapes.Identification, **_WITH_AUDIO)
+@router.post("/identify", response_model=schemas.IdentificationResponse, **_WITH_AUDIO)
 async def identify(
-    caller: VerifyKey, options: Annotated[shapes.IdentificationOptions, Query()], request: Request
+    caller: VerifyKey, options: Annotated[schemas.IdentificationOptions, Query()], request: Request
 ) -> dict[str, Any]:
     """Who is this, if anybody?"""
-    workers = caller.service.workers
-    with workers.place(caller.key.name):
+    queue = caller.service.queue
+    with queue.place(caller.key.name):
         await run_in_threadpool(guard.spend_identification, caller)
         (upload,) = await read_uploads(request, caller.service.limits)
-        found = await workers.run(lambda: caller.verifier.identify(upload, **options.model_dump()))
+        found = await queue.run(lambda: caller.verifier.identify(upload, **options.model_dump()))
         found = await run_in_threadpool(guard.settle_identification, caller, found)
     return _shown(caller, found.to_dict())
 
@@ -64,16 +64,16 @@ async def identify(
 async def _attempt(
     caller: Caller, request: Request, name: str, channel: int | None, asked: Prompt | None = None
 ) -> dict[str, Any]:
-    action, workers = "answer" if asked else "verify", caller.service.workers
+    action, queue = "answer" if asked else "verify", caller.service.queue
 
     def decide() -> Decision:
         guard.require_unlocked(caller, action, name)  # a lock may have come while this waited
         conceal = not caller.is_admin
         return caller.verifier.verify(name, upload, prompt=asked, channel=channel, conceal=conceal)
 
-    with workers.place(caller.key.name):
+    with queue.place(caller.key.name):
         (upload,) = await read_uploads(request, caller.service.limits)
-        decision = await workers.run(decide)
+        decision = await queue.run(decide)
         # Not on a worker: waiting for the disk would leave its core idle.
         await run_in_threadpool(guard.settle, caller, action, name, decision)
     return _shown(caller, {"name": name, **decision.to_dict()})

@@ -5,17 +5,17 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request
 
 from earmark.errors import UnusableSpeechError
-from earmark.service import shapes
+from earmark.service import schemas
 from earmark.service.access import AdminKey, AnyKey
 from earmark.service.limits import MAX_FILES
-from earmark.service.shapes import Name
+from earmark.service.schemas import Name
 from earmark.service.uploads import documented_audio, read_uploads
 from earmark.verifier import Enrolment, Speaker
 
 router = APIRouter(tags=["Manage"])
 
 
-@router.get("/key", response_model=shapes.Key)
+@router.get("/key", response_model=schemas.KeyResponse)
 def describe_key(caller: AnyKey) -> dict[str, Any]:
     """The name and scope of the key that was sent."""
     return caller.key.to_dict()
@@ -23,12 +23,14 @@ def describe_key(caller: AnyKey) -> dict[str, Any]:
 
 @router.get("/speakers")
 def list_speakers(
-    caller: AdminKey, options: Annotated[shapes.SpeakersOptions, Query()]
-) -> shapes.Speakers:
+    caller: AdminKey, options: Annotated[schemas.SpeakersOptions, Query()]
+) -> schemas.SpeakerPage:
     """By name, a page at a time."""
     found = caller.verifier.speakers(after=options.after, limit=options.limit + 1)
     page = found[: options.limit]
-    return shapes.Speakers(speakers=page, next=page[-1].name if len(found) > len(page) else None)
+    return schemas.SpeakerPage(
+        speakers=page, next=page[-1].name if len(found) > len(page) else None
+    )
 
 
 @router.get("/speakers/{name:path}")
@@ -45,13 +47,13 @@ def delete(caller: AdminKey, name: Name) -> None:
 
 @router.post(
     "/speakers/{name:path}/enrollments",
-    response_model=shapes.Enrolment,
+    response_model=schemas.EnrolmentResponse,
     openapi_extra=documented_audio(several=True),
 )
 async def enroll(
     caller: AdminKey,
     name: Name,
-    options: Annotated[shapes.EnrolmentOptions, Query()],
+    options: Annotated[schemas.EnrolmentOptions, Query()],
     request: Request,
 ) -> dict[str, Any]:
     """Make a voiceprint, or add to one. It is on disk before the answer is sent."""
@@ -64,9 +66,9 @@ async def enroll(
                 caller.store.audit.record("enroll", name, "refused", error.reason)
                 raise
 
-    with caller.service.workers.place(caller.key.name):
+    with caller.service.queue.place(caller.key.name):
         uploads = await read_uploads(request, caller.service.limits, most=MAX_FILES)
-        return (await caller.service.workers.run(work)).to_dict()
+        return (await caller.service.queue.run(work)).to_dict()
 
 
 @router.post("/speakers/{name:path}/unlock", status_code=204)
@@ -77,6 +79,8 @@ def unlock(caller: AdminKey, name: Name) -> None:
 
 
 @router.get("/audit")
-def read_audit(caller: AdminKey, options: Annotated[shapes.AuditOptions, Query()]) -> shapes.Events:
+def read_audit(
+    caller: AdminKey, options: Annotated[schemas.AuditOptions, Query()]
+) -> schemas.EventPage:
     """Who did what, the newest first."""
-    return shapes.Events(events=caller.store.audit.events(**options.model_dump()))
+    return schemas.EventPage(events=caller.store.audit.events(**options.model_dump()))

@@ -2,11 +2,11 @@
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
-from earmark.service.workers import Workers
+from earmark.service.queue import ScoringQueue
 
 
 class Metrics:
-    def __init__(self, workers: Workers) -> None:
+    def __init__(self, queue: ScoringQueue) -> None:
         self.registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         self.requests = Counter(
@@ -18,5 +18,5 @@ class Metrics:
         self.verdicts = Counter(
             "earmark_verdicts", "Verdicts given", ["action", "verdict", "reason"], registry=registry
         )
-        queue = Gauge("earmark_queue", "Requests with audio in hand", registry=registry)
-        queue.set_function(lambda: workers.admitted)
+        held = Gauge("earmark_queue", "Requests with audio in hand", registry=registry)
+        held.set_function(lambda: queue.admitted)

@@ -16,10 +16,10 @@ from typing import Any, BinaryIO
 from earmark.errors import FormatError, StoreError, UsageError
 from earmark.outputs import EXPORT, output_file
 from earmark.store import Store
+from earmark.store.encryption import NAMELESS, Cipher
 from earmark.store.names import canonical_name, canonical_note
 from earmark.store.records import Speaker, Voiceprint, moment
-from earmark.store.sealing import NAMELESS, Cipher
-from earmark.store.voiceprints import sealed
+from earmark.store.voiceprints import encrypted
 
 VERSION = 1
 _FORMAT = "earmark export"
@@ -101,11 +101,11 @@ def _lines(store: Store) -> Iterator[_Line]:
     now = store.database.clock()
     yield {"format": _FORMAT, "version": VERSION, "seal": cipher.seal and _text(cipher.seal)}
     with store.database.snapshot() as connection:
-        for fingerprint, data in store.systems.scan_sealed(connection):
+        for fingerprint, data in store.systems.scan_encrypted(connection):
             yield {"system": fingerprint, "data": _text(data)}
         for each in store.voiceprints.scan(connection):
             if not each.speaker.expired(now):
-                yield {"speaker": each.speaker.to_dict(), "data": _text(sealed(each, cipher))}
+                yield {"speaker": each.speaker.to_dict(), "data": _text(encrypted(each, cipher))}
 
 
 def _header_cipher(line: _Line, key: str | None, label: str) -> Cipher:

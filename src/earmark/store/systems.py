@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from sqlalchemy import Connection, bindparam, select
 
 from earmark.store.database import Database
+from earmark.store.encryption import NAMELESS
 from earmark.store.schema import systems as table
-from earmark.store.sealing import NAMELESS
 from earmark.store.serials import take_serials
 from earmark.store.voiceprints import Voiceprints
 
@@ -37,13 +37,13 @@ class SavedSystems:
         return self._voiceprints.cipher.decrypt(data, NAMELESS, fingerprint)
 
     def put(self, fingerprint: str, data: bytes) -> None:
-        sealed = self._voiceprints.cipher.encrypt(data, NAMELESS, fingerprint)
+        encrypted = self._voiceprints.cipher.encrypt(data, NAMELESS, fingerprint)
         with self._database.write() as connection:
-            changes = {"serial": take_serials(connection, 1).start, "data": sealed}
+            changes = {"serial": take_serials(connection, 1).start, "data": encrypted}
             self._voiceprints.check()
             row = {"fingerprint": fingerprint, **changes}
             connection.execute(self._database.upsert(table, row, changes))
 
-    def scan_sealed(self, connection: Connection) -> Iterator[tuple[str, bytes]]:
+    def scan_encrypted(self, connection: Connection) -> Iterator[tuple[str, bytes]]:
         for row in connection.execute(select(table).order_by(table.c.serial)).all():
             yield row.fingerprint, row.data

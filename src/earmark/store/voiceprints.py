@@ -13,10 +13,10 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, func, 
 from earmark.errors import StoreError, UsageError
 from earmark.store.audit import Audit
 from earmark.store.database import Database
+from earmark.store.encryption import NAMELESS, Cipher
 from earmark.store.records import Speaker, Voiceprint
 from earmark.store.schema import lockouts, prompts, removals, state, systems
 from earmark.store.schema import voiceprints as table
-from earmark.store.sealing import NAMELESS, Cipher
 from earmark.store.serials import take_serials
 
 # Under the 32,766 parameters that SQLite allows in a statement.
@@ -24,8 +24,8 @@ PAGE_ROWS = 2000
 
 _LIVE = or_(table.c.expires.is_(None), table.c.expires > bindparam("now"))
 # The seal comes in the same statement, so that a rotation cannot slip between the two.
-_SEALED = select(table, select(state.c.seal).scalar_subquery().label("seal"))
-_BY_NAME = _SEALED.where(_LIVE, table.c.name == bindparam("name"))
+_ENCRYPTED = select(table, select(state.c.seal).scalar_subquery().label("seal"))
+_BY_NAME = _ENCRYPTED.where(_LIVE, table.c.name == bindparam("name"))
 _DESCRIBED = select(*(column for column in table.c if column.name != "data")).where(_LIVE)
 
 
@@ -64,14 +64,14 @@ class Voiceprints:
         return next(iter(self._fetch(_BY_NAME, name=name)), None)
 
     def by_serial(self, serials: Sequence[int]) -> list[Voiceprint]:
-        return self._fetch(_SEALED.where(table.c.serial.in_(serials)))
+        return self._fetch(_ENCRYPTED.where(table.c.serial.in_(serials)))
 
     def stand_in(self, name: str) -> Voiceprint | None:
         """Somebody's voiceprint, picked by `name` in a way that no outsider can foresee."""
         draw = int.from_bytes(hmac.digest(self._secret, name.encode(), "sha256")[:4]) / 2**32
         with self._database.read() as connection:
             last = connection.scalar(select(func.max(table.c.serial))) or 0
-        later = _SEALED.where(table.c.serial >= int(draw * last)).order_by(table.c.serial)
+        later = _ENCRYPTED.where(table.c.serial >= int(draw * last)).order_by(table.c.serial)
         return next(iter(self._fetch(later.limit(1))), None)
 
     def speakers(self, *, after: str = "", limit: int | None = None) -> list[Speaker]:
@@ -97,7 +97,9 @@ class Voiceprints:
             if last < after:
                 raise StoreError(f"{self._database.label}: restored while in use; open it again")
             last = min(last, after + PAGE_ROWS)
-            added = _SEALED.where(table.c.serial.between(after + 1, last)).order_by(table.c.serial)
+            added = _ENCRYPTED.where(table.c.serial.between(after + 1, last)).order_by(
+                table.c.serial
+            )
             rows = connection.execute(added).all()
             gone = select(removals.c.removed).where(removals.c.serial.between(after + 1, last))
             removed = list(connection.scalars(gone))
@@ -105,7 +107,7 @@ class Voiceprints:
 
     def scan(self, connection: Connection) -> Iterator[Voiceprint]:
         """Every voiceprint, a page in memory at a time."""
-        page = _SEALED.where(table.c.serial > bindparam("after")).order_by(table.c.serial)
+        page = _ENCRYPTED.where(table.c.serial > bindparam("after")).order_by(table.c.serial)
         after = 0
         while rows := connection.execute(page.limit(PAGE_ROWS), {"after": after}).all():
             yield from map(self._opened, rows)
@@ -166,7 +168,7 @@ class Voiceprints:
         with self._changing() as connection:
             remaining = self.scan(connection)
             while page := list(islice(remaining, PAGE_ROWS)):
-                rows = [{"at": each.serial, "data": sealed(each, cipher)} for each in page]
+                rows = [{"at": each.serial, "data": encrypted(each, cipher)} for each in page]
                 connection.execute(rewrite, rows)
                 count += len(page)
             for fingerprint, _, data in connection.execute(select(systems)).all():
@@ -190,7 +192,7 @@ class Voiceprints:
 
     def _insert(self, connection: Connection, page: Sequence[Voiceprint]) -> None:
         rows = [
-            {**each.speaker.to_row(), "serial": serial, "data": sealed(each, self.cipher)}
+            {**each.speaker.to_row(), "serial": serial, "data": encrypted(each, self.cipher)}
             for each, serial in zip(page, take_serials(connection, len(page)), strict=True)
         ]
         connection.execute(table.insert(), rows)
@@ -230,5 +232,5 @@ class Voiceprints:
             )
 
 
-def sealed(voiceprint: Voiceprint, cipher: Cipher) -> bytes:
+def encrypted(voiceprint: Voiceprint, cipher: Cipher) -> bytes:
     return cipher.encrypt(voiceprint.data, voiceprint.speaker.name, voiceprint.speaker.fingerprint)

@@ -6,7 +6,7 @@ import pytest
 from earmark import Audio, examples, load_audio
 from earmark.evaluation.experiment import Trials
 from earmark.evaluation.papers import reproduce
-from earmark.evaluation.papers.design import Cut, Take, TrialSet
+from earmark.evaluation.papers.design import Cut, Excerpt, TrialSet
 from earmark.evaluation.papers.string_codebooks import Codebooks
 from earmark.evaluation.papers.thresholds import (
     Threshold,
@@ -54,7 +54,7 @@ def test_padding_is_quiet_and_repeatable():
 @pytest.fixture
 def offset_scores():
     """Every claimant is separable, but on a scale of their own."""
-    speakers = [Take(f"{speaker:02}", ()) for speaker in range(20)]
+    speakers = [Excerpt(f"{speaker:02}", ()) for speaker in range(20)]
     trials = Trials.where(np.ones((20, 20), bool), np.eye(20, dtype=bool))
     noise = np.random.default_rng(0).uniform(size=400)
     return TrialSet({"all": speakers}, speakers, trials), noise + 5 * (

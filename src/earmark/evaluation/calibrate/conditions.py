@@ -11,9 +11,9 @@ from earmark.audio import Audio
 from earmark.decision.fitting.material import AS_RECORDED, Material, Take
 from earmark.decision.gates import find_fault
 from earmark.decision.side import Side
-from earmark.features.codecs import TELEPHONE_CODECS, WIDEBAND_CODECS
-from earmark.features.simulate import Line, random_colour, random_room, steady_noise
 from earmark.features.speech import Speech, find_speech, joined
+from earmark.simulate.codecs import TELEPHONE_CODECS, WIDEBAND_CODECS
+from earmark.simulate.lines import Line, random_colour, random_room, steady_noise
 from earmark.system import System
 
 CONDITIONS = (AS_RECORDED, "room", "landline", "mobile")

@@ -8,7 +8,7 @@ import numpy as np
 
 from earmark.audio import Audio
 from earmark.evaluation.corpus import Recording
-from earmark.evaluation.experiment import Entry, Trials
+from earmark.evaluation.experiment import PlannedSide, Trials
 
 ADAPTED = "adapted"
 
@@ -50,7 +50,7 @@ class Cut:
 
 
 @dataclass(frozen=True)
-class Take:
+class Excerpt:
     """The audio behind one reference or probe."""
 
     speaker: str
@@ -62,8 +62,8 @@ class Take:
 class TrialSet:
     """One set of trials, run once for each way of enrolling. `enrolments` are parallel lists."""
 
-    enrolments: Mapping[str, Sequence[Take]]
-    probes: Sequence[Take]
+    enrolments: Mapping[str, Sequence[Excerpt]]
+    probes: Sequence[Excerpt]
     trials: Trials
 
     def claimed_speakers(self) -> np.ndarray:
@@ -85,5 +85,5 @@ class Design:
     notes: Sequence[str] = ()
 
 
-def cut_takes(entries: Sequence[Entry], cut: Cut) -> list[Take]:
-    return [Take(entry.speaker, entry.recordings, cut) for entry in entries]
+def cut_takes(entries: Sequence[PlannedSide], cut: Cut) -> list[Excerpt]:
+    return [Excerpt(entry.speaker, entry.recordings, cut) for entry in entries]

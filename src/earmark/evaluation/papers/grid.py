@@ -13,7 +13,7 @@ from earmark.errors import AudioError
 from earmark.evaluation.corpus import Recording
 from earmark.evaluation.extraction import require_visible
 from earmark.evaluation.grouping import linked_groups
-from earmark.evaluation.papers.design import Design, Take, TrialSet
+from earmark.evaluation.papers.design import Design, Excerpt, TrialSet
 from earmark.evaluation.workers import Workers
 from earmark.methods import Template
 from earmark.system import System
@@ -56,7 +56,7 @@ class Grid:
 
 
 class _Order(NamedTuple):
-    take: Take
+    take: Excerpt
     as_reference: bool
 
 

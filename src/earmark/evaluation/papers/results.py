@@ -19,7 +19,7 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     """`rows[row][column]`. `doubt` is about the published figures."""
 
     title: str
@@ -31,7 +31,7 @@ class Table:
 class Reproduction:
     paper: str
     grid: Grid
-    tables: Sequence[Table]
+    tables: Sequence[ResultTable]
 
     def to_dict(self) -> dict[str, Any]:
         design = self.grid.design

@@ -8,7 +8,7 @@ import numpy as np
 from earmark.audio import RATE, Audio
 from earmark.evaluation.papers.design import Design, TrialSet
 from earmark.evaluation.papers.grid import Grid, Templates, run_grid
-from earmark.evaluation.papers.results import Figure, Reproduction, Table, fraction, published
+from earmark.evaluation.papers.results import Figure, Reproduction, ResultTable, fraction, published
 from earmark.evaluation.papers.sphericity_protocols import LAUSANNE
 from earmark.evaluation.papers.thresholds import (
     THRESHOLD_TITLES,
@@ -71,7 +71,7 @@ def reproduce_sphericity(design: Design, workers: Workers) -> Reproduction:
 
 def _eer_table(
     grid: Grid, threshold: Threshold, printed: Mapping[str, Mapping[str, float]]
-) -> Table:
+) -> ResultTable:
     rows: dict[str, dict[str, Figure]] = {}
     for (name, enrolment, variant), scores in grid.scores.items():
         row = f"{name}, {enrolment}"
@@ -79,10 +79,10 @@ def _eer_table(
             equal_error_rate(grid.design.tests[name], scores, threshold),
             fraction(printed.get(row, {}).get(variant)),
         )
-    return Table(f"EER, {THRESHOLD_TITLES[threshold]}", rows)
+    return ResultTable(f"EER, {THRESHOLD_TITLES[threshold]}", rows)
 
 
-def _hter_table(grid: Grid) -> Table:
+def _hter_table(grid: Grid) -> ResultTable:
     """The Lausanne protocol proper, which the paper does not report."""
 
     def part(name: str, variant: str) -> tuple[TrialSet, np.ndarray]:
@@ -104,4 +104,4 @@ def _hter_table(grid: Grid) -> Table:
         for configuration in LAUSANNE
         for threshold, title in _TUNED_TITLES.items()
     }
-    return Table("HTER, with thresholds set on the evaluation part", rows)
+    return ResultTable("HTER, with thresholds set on the evaluation part", rows)

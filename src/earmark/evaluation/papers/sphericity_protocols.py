@@ -9,7 +9,7 @@ import numpy as np
 
 from earmark.evaluation.corpus import Corpus, InputError, Recording, Row, require_none
 from earmark.evaluation.experiment import Trials, plan_experiment
-from earmark.evaluation.papers.design import ADAPTED, Cut, Design, Take, TrialSet, cut_takes
+from earmark.evaluation.papers.design import ADAPTED, Cut, Design, Excerpt, TrialSet, cut_takes
 from earmark.labels import equal_labels
 
 Slot = tuple[int, ...]
@@ -138,10 +138,10 @@ class _Shelf:
             problems.append("there is only one speaker")
         require_none(corpus.origin, problems)
 
-    def take(self, speaker: str, slots: Iterable[Slot]) -> Take:
+    def take(self, speaker: str, slots: Iterable[Slot]) -> Excerpt:
         """A slot may hold several files, such as a shot's two sequences of digits."""
         files = (each for slot in sorted(slots) for each in self._recordings[speaker, slot])
-        return Take(speaker, tuple(files))
+        return Excerpt(speaker, tuple(files))
 
 
 def _number(row: Row, column: str) -> int | None:

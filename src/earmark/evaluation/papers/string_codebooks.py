@@ -10,7 +10,7 @@ import numpy as np
 from earmark.audio import RATE, Audio
 from earmark.evaluation.papers.design import ADAPTED, Design
 from earmark.evaluation.papers.grid import Grid, Templates, run_grid
-from earmark.evaluation.papers.results import Figure, Reproduction, Table, fraction, published
+from earmark.evaluation.papers.results import Figure, Reproduction, ResultTable, fraction, published
 from earmark.evaluation.papers.string_codebooks_protocols import TESTS
 from earmark.evaluation.papers.thresholds import THRESHOLD_TITLES, Threshold, equal_error_rate
 from earmark.evaluation.workers import Workers
@@ -84,7 +84,7 @@ def reproduce_string_codebooks(design: Design, workers: Workers) -> Reproduction
     return Reproduction(PAPER, grid, tables)
 
 
-def _table(grid: Grid, number: int, name: str, printed: dict[str, Any]) -> Table:
+def _table(grid: Grid, number: int, name: str, printed: dict[str, Any]) -> ResultTable:
     test, threshold, scoring = (
         grid.design.tests[name],
         Threshold(printed["threshold"]),
@@ -107,4 +107,4 @@ def _table(grid: Grid, number: int, name: str, printed: dict[str, Any]) -> Table
                 for at, enrolment in enumerate(test.enrolments, 1)
             }
     title = f"Table {number}. EER, {name}, {_SCORE_TITLES[scoring]}, {THRESHOLD_TITLES[threshold]}"
-    return Table(title, rows, printed.get("doubt"))
+    return ResultTable(title, rows, printed.get("doubt"))

@@ -7,7 +7,7 @@ import numpy as np
 
 from earmark.evaluation.corpus import Corpus, InputError, Row
 from earmark.evaluation.experiment import Trials, plan_experiment
-from earmark.evaluation.papers.design import ADAPTED, Cut, Design, Take, TrialSet, cut_takes
+from earmark.evaluation.papers.design import ADAPTED, Cut, Design, Excerpt, TrialSet, cut_takes
 from earmark.labels import equal_labels
 
 SPEAKERS = 110
@@ -42,8 +42,8 @@ def tidigits_design(corpus: Corpus) -> Design:
     count = min(len(complete), SPEAKERS)
     speakers = [complete[at * len(complete) // count] for at in range(count)]
 
-    def take(rows: Sequence[Row]) -> Take:
-        return Take(rows[0].speaker, tuple(row.recording for row in rows))
+    def take(rows: Sequence[Row]) -> Excerpt:
+        return Excerpt(rows[0].speaker, tuple(row.recording for row in rows))
 
     enrolments = {
         name: [take(strings[speaker, digits][:size]) for speaker in speakers]
@@ -84,7 +84,7 @@ def adapted_design(corpus: Corpus) -> Design:
     return Design(ADAPTED, tests, [note])
 
 
-def _one_per_impostor(trials: Trials, probes: Sequence[Take]) -> Trials:
+def _one_per_impostor(trials: Trials, probes: Sequence[Excerpt]) -> Trials:
     """Each claimant meets one probe of every other speaker, and successive claimants the next."""
     seen: Counter[str] = Counter()
     turns = np.empty(len(probes), int)

@@ -7,8 +7,8 @@ from pathlib import Path
 from earmark.errors import UsageError
 from earmark.evaluation.corpus import Corpus, require_none
 from earmark.evaluation.experiment import (
-    Entry,
     Experiment,
+    PlannedSide,
     pairing_problems,
     plan_experiment,
     with_roles,
@@ -16,9 +16,9 @@ from earmark.evaluation.experiment import (
 from earmark.evaluation.readers.folders import parse_folder
 from earmark.evaluation.readers.lists import LIST_COLUMNS, parse_list
 from earmark.evaluation.readers.trial_lists import read_trial_list
-from earmark.evaluation.score_files_columns import HEADER
-from earmark.evaluation.tables import read_table
+from earmark.evaluation.score_files.columns import HEADER
 from earmark.files import FilePath
+from earmark.tables import read_table
 
 
 def read_corpus(source: FilePath, *, channel: int | None = None) -> Corpus:
@@ -69,7 +69,7 @@ def read_experiment(
     )
 
 
-def _on_channel(entries: Sequence[Entry], channel: int | None) -> list[Entry]:
+def _on_channel(entries: Sequence[PlannedSide], channel: int | None) -> list[PlannedSide]:
     return [
         replace(entry, recordings=tuple(each.on_channel(channel) for each in entry.recordings))
         for entry in entries

@@ -8,7 +8,7 @@ from earmark.audio import MAX_SECONDS
 from earmark.errors import FormatError
 from earmark.evaluation.corpus import Recording
 from earmark.evaluation.readers.lists import locate, words
-from earmark.evaluation.tables import Table, read_table
+from earmark.tables import Table, read_table
 
 _TO_THE_END = -1
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from earmark.evaluation.corpus import Corpus, Recording, Role, Row, file_problem, require_none
-from earmark.evaluation.tables import Table
+from earmark.tables import Table
 
 LIST_COLUMNS = ("path", "speaker", "session", "role")
 _ROLES = {

@@ -8,8 +8,8 @@ from earmark.errors import FormatError
 from earmark.evaluation.corpus import Recording
 from earmark.evaluation.find_audio import find_audio
 from earmark.evaluation.readers.lists import locate, words
-from earmark.evaluation.score_files_columns import HEADER, find_columns
-from earmark.evaluation.tables import read_table
+from earmark.evaluation.score_files.columns import HEADER, find_columns
+from earmark.tables import read_table
 
 _CHANNELS = {"a": 1, "b": 2}
 

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from earmark.evaluation.corpus import InputError, Recording, file_problem, require_none
-from earmark.evaluation.experiment import Entry, Experiment, Trials
+from earmark.evaluation.experiment import Experiment, PlannedSide, Trials
 from earmark.evaluation.readers.kaldi import parse_kaldi
 from earmark.evaluation.readers.lists import locate
 from earmark.evaluation.readers.nist import Segments, parse_models
-from earmark.evaluation.score_files_columns import find_columns
-from earmark.evaluation.score_files_keys import Key, as_key, conditions, infer_speakers
-from earmark.evaluation.tables import Table
+from earmark.evaluation.score_files.columns import find_columns
+from earmark.evaluation.score_files.keys import TrialKey, as_key, conditions, infer_speakers
+from earmark.tables import Table
 
 Named = Mapping[str, tuple[Recording, ...]]
 
@@ -54,14 +54,17 @@ def read_trial_list(table: Table, audio: Sequence[Path], enrolment: Path | None)
     claimed, actual = infer_speakers(key.references, key.probes, key.reference, key.probe, targets)
     return Experiment(
         str(table.path),
-        [Entry(n, s, found.references[n]) for n, s in zip(key.references, claimed, strict=True)],
-        [Entry(n, s, found.probes[n]) for n, s in zip(key.probes, actual, strict=True)],
+        [
+            PlannedSide(n, s, found.references[n])
+            for n, s in zip(key.references, claimed, strict=True)
+        ],
+        [PlannedSide(n, s, found.probes[n]) for n, s in zip(key.probes, actual, strict=True)],
         Trials(key.reference, key.probe, targets),
         conditions(table, columns),
     )
 
 
-def _as_paths(key: Key, folders: Sequence[Path]) -> _Found:
+def _as_paths(key: TrialKey, folders: Sequence[Path]) -> _Found:
     recordings = {name: Recording(locate(name, folders)) for name in {*key.references, *key.probes}}
     named = {name: (each,) for name, each in recordings.items() if os.path.lexists(each.path)}
     if not named:
@@ -70,7 +73,7 @@ def _as_paths(key: Key, folders: Sequence[Path]) -> _Found:
     return _Found(named, named, [], "no such file")
 
 
-def _in_nist(key: Key, folders: Sequence[Path], enrolment: Path) -> _Found:
+def _in_nist(key: TrialKey, folders: Sequence[Path], enrolment: Path) -> _Found:
     segments = Segments(folders)
     models = parse_models(enrolment, segments)
     probes = {}
@@ -97,7 +100,7 @@ def _nist_enrolment(key: Table) -> Path:
     return tables[0]
 
 
-def _unusable(key: Key, found: _Found) -> list[str]:
+def _unusable(key: TrialKey, found: _Found) -> list[str]:
     """A problem for each name that has no readable audio, at the first line that uses it."""
     lines: dict[str, int] = {}
     for names, codes, named in (

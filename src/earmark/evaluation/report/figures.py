@@ -7,7 +7,7 @@ from earmark.evaluation.summary import Summary
 
 
 @dataclass(frozen=True)
-class Row:
+class FigureRow:
     """One figure, with a value and an interval for each method; either may be empty."""
 
     label: str
@@ -50,7 +50,7 @@ _FIGURES: list[tuple[str, str, Callable[[float], str], str]] = [
 ]
 
 
-def figure_rows(summaries: Sequence[Summary]) -> list[Row]:
+def figure_rows(summaries: Sequence[Summary]) -> list[FigureRow]:
     """Every figure that at least one of the methods has."""
     rows = []
     for name, label, write, meaning in _FIGURES:
@@ -60,7 +60,7 @@ def figure_rows(summaries: Sequence[Summary]) -> list[Row]:
         ]
         for full in dict.fromkeys(full for labelled in values for full in labelled):
             shown = [write(labelled[full]) if full in labelled else "-" for labelled in values]
-            rows.append(Row(full, meaning, list(zip(shown, intervals, strict=True))))
+            rows.append(FigureRow(full, meaning, list(zip(shown, intervals, strict=True))))
     return rows
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from earmark.errors import ModelError
 
 
-class Session:
+class Network:
     """A speaker model on one thread. Callers get parallelism by running several calls at once."""
 
     def __init__(self, path: Path, rewritten: bytes | None = None) -> None:

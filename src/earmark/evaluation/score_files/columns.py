@@ -5,8 +5,8 @@ from dataclasses import dataclass, fields
 
 import polars as pl
 
-from earmark.evaluation.tables import Table
-from earmark.evaluation.tables_layout import LABELS, is_number
+from earmark.tables import Table
+from earmark.tables.layout import LABELS, is_number
 
 _NAMES = {
     "score": ("score", "scores", "similarity", "llr"),

@@ -15,7 +15,7 @@ from earmark.service.problems import Problem
 Result = TypeVar("Result")
 
 
-class Workers:
+class ScoringQueue:
     """Used from the event loop alone, so its counts need no lock."""
 
     def __init__(self, limits: Limits) -> None:

@@ -11,8 +11,8 @@ import numpy as np
 import polars as pl
 
 from earmark.errors import FormatError
-from earmark.evaluation.tables_blocks import LINE, MAX_LINE_BYTES, read_blocks, read_rows
-from earmark.evaluation.tables_layout import LABELS, PAIRS, Layout, find_layout
+from earmark.tables.blocks import LINE, MAX_LINE_BYTES, read_blocks, read_rows
+from earmark.tables.layout import LABELS, PAIRS, Layout, find_layout
 
 MAX_COLUMNS = 256
 

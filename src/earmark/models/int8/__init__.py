@@ -13,8 +13,10 @@ import numpy as np
 
 from earmark.errors import UsageError
 from earmark.models.download import cache_folder, sha256
-from earmark.models.session import Session, runtime_version
+from earmark.models.network import Network, runtime_version
 
+# Raised by any change to the rebuild, so that a form cached by an earlier one is not used.
+RECIPE_VERSION = 2
 _LEAST_MEAN_COSINE, _LEAST_COSINE = 0.993, 0.97
 _LEAST_GAIN = 1.2
 _CHECK_EVERY = 4
@@ -22,17 +24,17 @@ _CHECK_EVERY = 4
 _log = logging.getLogger("earmark")
 
 
-class FasterForm:
+class Int8Cache:
     """The cached outcome for one model file: an int8 file named by its own hash, or a refusal."""
 
     def __init__(self, digest: str) -> None:
-        self._stem = f"{digest[:16]}-{platform.machine()}-{runtime_version()}"
+        self._stem = f"{digest[:16]}-{platform.machine()}-{runtime_version()}-r{RECIPE_VERSION}"
         self._refusal = cache_folder() / f"{self._stem}.float32"
 
-    def session(self) -> Session | None:
+    def network(self) -> Network | None:
         for path in sorted(cache_folder().glob(f"{self._stem}-*.int8.onnx")):
             if path == self._path_for(path):
-                return Session(path)
+                return Network(path)
         return None
 
     @property
@@ -40,7 +42,7 @@ class FasterForm:
         return self._refusal.exists()
 
     def derive(
-        self, source: Path, exact: Session, examples: Callable[[], Sequence[np.ndarray]]
+        self, source: Path, exact: Network, examples: Callable[[], Sequence[np.ndarray]]
     ) -> None:
         """Most of the examples set the scales, and the others check the result."""
         # Without a cache to keep it in, every start would pay for it again.
@@ -58,7 +60,7 @@ class FasterForm:
         return cache_folder() / f"{self._stem}-{sha256(content)[:16]}.int8.onnx"
 
 
-def faster_form_wanted() -> bool:
+def int8_wanted() -> bool:
     precision = os.environ.get("EARMARK_PRECISION") or "int8"
     if precision not in ("float32", "int8"):
         raise UsageError(f"EARMARK_PRECISION must be float32 or int8, not {precision!r}")
@@ -66,13 +68,13 @@ def faster_form_wanted() -> bool:
 
 
 def _quantises_well(
-    source: Path, draft: Path, exact: Session, examples: Sequence[np.ndarray]
+    source: Path, draft: Path, exact: Network, examples: Sequence[np.ndarray]
 ) -> bool:
-    from earmark.models.quantise import quantise  # ONNX's own library loads slowly
+    from earmark.models.int8.quantise import quantise  # ONNX's own library loads slowly
 
     try:
         quantise(source, draft, [each for at, each in enumerate(examples) if at % _CHECK_EVERY])
-        return _is_faster_and_faithful(Session(draft), exact, examples[::_CHECK_EVERY])
+        return _is_faster_and_faithful(Network(draft), exact, examples[::_CHECK_EVERY])
     except OSError:
         raise
     except Exception as error:  # another export may be built in another way
@@ -80,7 +82,7 @@ def _quantises_well(
         return False
 
 
-def _is_faster_and_faithful(quick: Session, exact: Session, examples: Sequence[np.ndarray]) -> bool:
+def _is_faster_and_faithful(quick: Network, exact: Network, examples: Sequence[np.ndarray]) -> bool:
     cosines, gains = [], []
     for features in examples:
         (right, right_s), (rough, rough_s) = _timed(exact, features), _timed(quick, features)
@@ -91,7 +93,7 @@ def _is_faster_and_faithful(quick: Session, exact: Session, examples: Sequence[n
     return bool(faithful and np.median(gains) >= _LEAST_GAIN)
 
 
-def _timed(session: Session, features: np.ndarray) -> tuple[np.ndarray, float]:
+def _timed(network: Network, features: np.ndarray) -> tuple[np.ndarray, float]:
     start = time.thread_time()
-    embedding = session.embed(features)
+    embedding = network.embed(features)
     return embedding / np.linalg.norm(embedding), time.thread_time() - start + 1e-6

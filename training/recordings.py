@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 
-class Tape:
+class PackedRecordings:
     def __init__(self, recordings: Sequence[np.ndarray]) -> None:
         self._samples = torch.as_tensor(np.concatenate(recordings))
         self._lengths = torch.tensor([len(recording) for recording in recordings])[:, None]

@@ -12,8 +12,8 @@ import numpy as np
 from onnx import TensorProto
 
 from earmark.models.graph import Graph, Tensor
-from earmark.models.int8 import Scale, kernel
-from earmark.models.session import Session
+from earmark.models.int8.arithmetic import Scale, kernel
+from earmark.models.network import Network
 
 # Each channel's scale is folded into the weights, so the operators see bare bytes.
 _BARE = np.float32(1), np.uint8(0)
@@ -31,7 +31,7 @@ def quantise(source: Path, target: Path, examples: Sequence[np.ndarray]) -> None
     """`examples` are typical features, and set the scales. Another kind of network raises."""
     graph = Graph(source)
     layers = graph.made_by("Conv", "Relu", "Mul", "Reshape")
-    scales = _measure(Session(source, graph.to_bytes(layers)), layers, examples)
+    scales = _measure(Network(source, graph.to_bytes(layers)), layers, examples)
     pooled = next(
         mean.source for mean in reversed(graph.made_by("ReduceMean")) if mean.source.op == "Relu"
     )
@@ -42,13 +42,13 @@ def quantise(source: Path, target: Path, examples: Sequence[np.ndarray]) -> None
 
 
 def _measure(
-    session: Session, layers: Sequence[Tensor], examples: Sequence[np.ndarray]
+    network: Network, layers: Sequence[Tensor], examples: Sequence[np.ndarray]
 ) -> dict[Tensor, Scale]:
     peaks: dict[Tensor, np.ndarray] = {}
     means: dict[Tensor, np.ndarray] = {}
     planar = set()
     for features in examples:
-        for layer, values in zip(layers, session.outputs(features), strict=True):
+        for layer, values in zip(layers, network.outputs(features), strict=True):
             if values.ndim >= 3:
                 channels = values.reshape(values.shape[1], -1)
                 peaks[layer] = np.maximum(peaks.get(layer, 0), np.abs(channels).max(axis=1))

@@ -10,11 +10,17 @@ import numpy as np
 import polars as pl
 
 from earmark.errors import FormatError, UsageError
-from earmark.evaluation.score_files_columns import HEADER, Columns, find_columns
-from earmark.evaluation.score_files_keys import Key, as_key, conditions, infer_speakers, positions
+from earmark.evaluation.score_files.columns import HEADER, Columns, find_columns
+from earmark.evaluation.score_files.keys import (
+    TrialKey,
+    as_key,
+    conditions,
+    infer_speakers,
+    positions,
+)
 from earmark.evaluation.summary import ScoredTrials, Sides, SideTable
-from earmark.evaluation.tables import Table, read_table
 from earmark.outputs import SCORES, output_file
+from earmark.tables import Table, read_table
 
 Form = Literal["voxceleb", "kaldi"]
 
@@ -27,7 +33,7 @@ def read_scores(path: Path, key: Path | None = None) -> ScoredTrials:
     With a `key`, its trials and labels are the ones that count, and each must have a score. The
     scores are also taken as llrs, unless the table has a column for each.
     """
-    named: Key | None
+    named: TrialKey | None
     with ThreadPoolExecutor(1) as meanwhile:
         reading = meanwhile.submit(_read, key, scored=False) if key else None
         table, columns = _read(path, scored=True)
@@ -96,7 +102,7 @@ def _take_scores(table: Table, columns: Columns) -> tuple[np.ndarray, np.ndarray
     return found.pop(columns.score), found.get(columns.llr or ""), rest
 
 
-def _match(scored: Key, scores: np.ndarray, key: Key) -> np.ndarray:
+def _match(scored: TrialKey, scores: np.ndarray, key: TrialKey) -> np.ndarray:
     """For each trial of the key, the row of its score."""
     reference = positions(scored.references, key.references)[scored.reference]
     probe = positions(scored.probes, key.probes)[scored.probe]
@@ -130,7 +136,7 @@ def _match(scored: Key, scores: np.ndarray, key: Key) -> np.ndarray:
     return np.asarray(order[found])
 
 
-def _sides(key: Key, targets: np.ndarray) -> Sides:
+def _sides(key: TrialKey, targets: np.ndarray) -> Sides:
     columns = key.columns
     if columns.reference_speaker and columns.probe_speaker:
         references, reference = _with_speakers(

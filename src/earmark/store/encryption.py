@@ -56,9 +56,9 @@ class Cipher:
             return data
         from cryptography.exceptions import InvalidTag
 
-        nonce, sealed = data[:_NONCE_BYTES], data[_NONCE_BYTES:]
+        nonce, encrypted = data[:_NONCE_BYTES], data[_NONCE_BYTES:]
         try:
-            return self._aes.decrypt(nonce, sealed, _binding(name, fingerprint))
+            return self._aes.decrypt(nonce, encrypted, _binding(name, fingerprint))
         except (InvalidTag, ValueError):
             what = f"the voiceprint of {name!r}" if name else f"the saved system {fingerprint}"
             raise FormatError(f"{what} is damaged, or belongs to another name") from None

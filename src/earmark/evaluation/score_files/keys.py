@@ -8,14 +8,14 @@ import numpy as np
 import polars as pl
 
 from earmark.errors import FormatError
-from earmark.evaluation.score_files_columns import HEADER, Columns, find_columns
-from earmark.evaluation.tables import Table, read_table
+from earmark.evaluation.score_files.columns import HEADER, Columns, find_columns
+from earmark.tables import Table, read_table
 
 _MAX_CONDITIONS = 50
 
 
 @dataclass(frozen=True, eq=False)
-class Key:
+class TrialKey:
     """`reference` and `probe` number each trial's names in `references` and `probes`."""
 
     table: Table
@@ -27,13 +27,13 @@ class Key:
     targets: np.ndarray | None
 
 
-def read_key(path: Path) -> Key:
+def read_key(path: Path) -> TrialKey:
     """A trial file of VoxCeleb, Kaldi or NIST, or a table with a header."""
     table = read_table(path, header=HEADER)
     return as_key(table, find_columns(table, scored=False))
 
 
-def as_key(table: Table, columns: Columns, *, by_side: bool = False) -> Key:
+def as_key(table: Table, columns: Columns, *, by_side: bool = False) -> TrialKey:
     """With `by_side`, the two channels of a call are two probes, such as `call:a` and `call:b`."""
     reference = columns.reference or columns.reference_speaker
     probe = columns.probe or columns.probe_speaker
@@ -50,7 +50,7 @@ def as_key(table: Table, columns: Columns, *, by_side: bool = False) -> Key:
         claimed, claimed_codes = _names(table, columns.reference_speaker)
         actual, actual_codes = _names(table, columns.probe_speaker)
         targets = positions(claimed, actual)[claimed_codes] == actual_codes
-    return Key(table, columns, references, probes, reference_codes, probe_codes, targets)
+    return TrialKey(table, columns, references, probes, reference_codes, probe_codes, targets)
 
 
 def positions(names: np.ndarray, among: np.ndarray) -> np.ndarray:

@@ -55,21 +55,21 @@ class AuditOptions(Options):
     limit: int = Field(100, ge=1, le=_MAX_PAGE)
 
 
-class Key(BaseModel):
+class KeyResponse(BaseModel):
     name: str
     scope: Literal["prompt", "verify", "admin"]
 
 
-class Speakers(BaseModel):
+class SpeakerPage(BaseModel):
     speakers: list[Speaker]
     next: str | None
 
 
-class Events(BaseModel):
+class EventPage(BaseModel):
     events: list[Event]
 
 
-class Enrolment(BaseModel):
+class EnrolmentResponse(BaseModel):
     name: str
     method: str
     speech_seconds: float = Field(description="All that the voiceprint now holds.")
@@ -88,13 +88,13 @@ class _Outcome(BaseModel):
     speech_seconds: float
 
 
-class Decision(_Outcome):
+class DecisionResponse(_Outcome):
     name: str = Field(description="The name that was claimed.")
     score: float | None = Field(None, description=_ADMIN_ONLY)
     llr: float | None = Field(None, description=_ADMIN_ONLY)
     method: str | None = Field(None, description=_ADMIN_ONLY)
 
 
-class Identification(_Outcome):
+class IdentificationResponse(_Outcome):
     name: str | None = Field(description="Null unless the verdict is `accept`.")
     candidates: list[Candidate] | None = Field(None, description=_ADMIN_ONLY)

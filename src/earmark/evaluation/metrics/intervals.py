@@ -20,7 +20,7 @@ _KEPT_WHOLE = 5000
 
 
 @dataclass(frozen=True, eq=False)
-class Speakers:
+class TrialSpeakers:
     """Who is claimed and who speaks in each trial: (trials,), in one numbering from 0."""
 
     claimed: np.ndarray
@@ -32,7 +32,7 @@ def curve_intervals(
     scores: np.ndarray,
     targets: np.ndarray,
     order: np.ndarray,
-    speakers: Speakers,
+    speakers: TrialSpeakers,
     measures: Mapping[str, Callable[[Curve], float]],
 ) -> dict[str, Interval]:
     """A 95% interval for each measure of the error curve; `order` sorts the scores."""
@@ -52,7 +52,7 @@ def curve_intervals(
     return dict(zip(measures, map(_interval, np.transpose(values)), strict=True))
 
 
-def rate_interval(errors: np.ndarray, among: np.ndarray, speakers: Speakers) -> Interval:
+def rate_interval(errors: np.ndarray, among: np.ndarray, speakers: TrialSpeakers) -> Interval:
     """A 95% interval for the share of errors among some trials; both are (trials,) flags."""
     kept, weights = _thin(np.concatenate([np.flatnonzero(among & e) for e in (errors, ~errors)]))
     errors = errors[kept]
@@ -79,7 +79,9 @@ def _thin(trials: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return trials[ranks], np.diff(ranks, append=len(trials))
 
 
-def _resample(speakers: Speakers, trials: np.ndarray, weights: np.ndarray) -> Iterator[np.ndarray]:
+def _resample(
+    speakers: TrialSpeakers, trials: np.ndarray, weights: np.ndarray
+) -> Iterator[np.ndarray]:
     """The trials' weights in each resample. The seed is fixed, so that a report is repeatable."""
     claimed, actual = speakers.claimed[trials], speakers.actual[trials]
     present, codes = np.unique(np.concatenate([claimed, actual]), return_inverse=True)

@@ -6,8 +6,8 @@ from earmark import examples, listen, load_system
 from earmark.errors import UsageError
 from earmark.evaluation.embeddings import embed
 from earmark.methods import Embedding
-from earmark.models import faster, runtime
-from earmark.models.session import Session
+from earmark.models import int8, runtime
+from earmark.models.network import Network
 from earmark.system import System
 from tests.tiny_model import tiny_model
 
@@ -15,7 +15,7 @@ from tests.tiny_model import tiny_model
 @pytest.fixture
 def cache(monkeypatch, tmp_path):
     monkeypatch.setenv("EARMARK_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(faster, "_LEAST_GAIN", 0)  # whether it is faster depends on the machine
+    monkeypatch.setattr(int8, "_LEAST_GAIN", 0)  # whether it is faster depends on the machine
     yield tmp_path / "cache"
     runtime._load.cache_clear()
 
@@ -39,7 +39,7 @@ def start(cache, small_campplus, features, monkeypatch):
 
 def is_float32(model):
     features = runtime.fixed_input(80)
-    return np.array_equal(model.embed(features), Session(model.file).embed(features))
+    return np.array_equal(model.embed(features), Network(model.file).embed(features))
 
 
 def test_int8_is_the_default_and_is_derived_once(start):
@@ -77,14 +77,14 @@ def test_a_damaged_form_is_derived_again(start, cache):
 
 def test_another_runtime_is_checked_afresh(start, monkeypatch):
     start()
-    monkeypatch.setattr(faster, "runtime_version", lambda: "0.1")
+    monkeypatch.setattr(int8, "runtime_version", lambda: "0.1")
     start()
     assert start.derivations == 2
 
 
 @pytest.mark.parametrize("bound", ["_LEAST_MEAN_COSINE", "_LEAST_COSINE", "_LEAST_GAIN"])
 def test_an_unfaithful_or_slow_form_is_refused_for_good(start, monkeypatch, bound):
-    monkeypatch.setattr(faster, bound, np.inf)
+    monkeypatch.setattr(int8, bound, np.inf)
     assert all(is_float32(start()) for _ in range(2))
     assert start.derivations == 1
 
@@ -125,7 +125,7 @@ def test_campplus_itself_shares_voiceprints_between_forms(cache, campplus_file, 
 def test_a_closing_relu_is_left_out(
     small_campplus, features, cache, tmp_path, monkeypatch, ending, precision
 ):
-    expected = Session(small_campplus).embed(runtime.fixed_input(80))
+    expected = Network(small_campplus).embed(runtime.fixed_input(80))
     np.savetxt(tmp_path / "campplus-output.txt", expected)
     monkeypatch.setattr(runtime, "DATA", tmp_path)
     monkeypatch.setenv("EARMARK_PRECISION", precision)

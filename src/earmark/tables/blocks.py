@@ -10,7 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from earmark.errors import FormatError
-from earmark.evaluation.tables_layout import PAIRS, SPACES, Layout
+from earmark.tables.layout import PAIRS, SPACES, Layout
 
 MAX_BYTES = 4 * 2**30
 MAX_LINES = 50_000_000
