@@ -1,82 +1,72 @@
-"""The evaluation sets, as they are and under the stresses that a false-accept rate must survive."""
+"""The evaluation sets: as they are, and after processing that everyone in them shares.
 
-from collections.abc import Iterator
-from dataclasses import replace
+The processing's settings are fixed here, apart from the simulator's random ones.
+"""
+
+import shutil
+import wave
+from functools import partial
 from pathlib import Path
 
-import av
+import numpy as np
 
-from earmark.evaluation.corpus import Recording
-from earmark.evaluation.experiment import Experiment, PlannedSide
-from earmark.evaluation.readers import read_experiment
-from earmark.evaluation.sides import MadeSides, make_sides
+from earmark.audio import RATE, load_audio
+from earmark.evaluation.calibrate.conditions import seeded
+from earmark.evaluation.find_audio import find_audio
 from earmark.evaluation.workers import Workers
-from earmark.system import System
+from earmark.simulate import spectral, waveform
+from earmark.simulate.chains import Chain, fixed
+from earmark.simulate.codecs import Codec
+from earmark.simulate.filters import ffmpeg_filter
+from earmark.simulate.lines import Line
 
-SETS = ("libri", "room", "phone", "an4")
-SHORT_PROBE_S, SHORT_ENROLMENT_S = 1.5, 5.0
+SETS = ("libri", "room", "phone", "an4", "calls", "passphrase")
 
-# From LibriSpeech's table of speakers. AN4's codes begin with the gender.
-_DEV_CLEAN_WOMEN = {
-    *(84, 1462, 1673, 1919, 1988, 1993, 2035, 2277, 2412, 3081),
-    *(3536, 3576, 3853, 5338, 5895, 6313, 6319, 6345, 7850, 8842),
+
+def _hiss(snr_db):
+    noise = np.random.default_rng(0).standard_normal(30 * RATE, np.float32)
+    return partial(waveform.add_noise, noise=noise, snr_db=snr_db)
+
+
+def _afftdn(options):
+    return fixed(ffmpeg_filter, name="afftdn", options=options)
+
+
+_GATE = fixed(spectral.spectral_gate, threshold_db=8, depth=1, smoothing=3)
+_OVERDRIVE = fixed(waveform.clip, share=0.5)
+# Each is applied to all of `libri`, and names the simulator's family that it belongs to.
+PROCESSED = {
+    "mild denoiser": Chain(("denoising",), [_hiss(20), _afftdn("nr=12:nf=-40")]),
+    "denoised": Chain(("denoising",), [_hiss(15), _afftdn("nr=30:nf=-25")]),
+    "gated": Chain(("denoising",), [_hiss(10), _GATE]),
+    "overdriven": Chain(("clipping",), [_OVERDRIVE, Line(band_hz=(300, 3400), mu_law=True).carry]),
+    "clipped-opus": Chain(
+        ("clipping",), [_OVERDRIVE, fixed(Codec("libopus", "ogg", RATE, 16_000).carry)]
+    ),
+    "mp3-8k": Chain(("low-rate codec",), [fixed(Codec("libmp3lame", "mp3", 8000, 8000).carry)]),
+    "sped-up": Chain(("speed",), [fixed(spectral.change_speed, factor=22_050 / 16_000)]),
+    "slowed": Chain(("speed",), [fixed(spectral.change_speed, factor=0.75)]),
+    "whispered": Chain(("voice",), [spectral.whisper]),
 }
 
-Case = tuple[str, str, Experiment, MadeSides]
+
+def list_of(name: str, data: Path, work: Path) -> Path:
+    """A set's list. A processed one is written under `work`, once."""
+    if name in SETS:
+        return data / name / "list.tsv"
+    source, folder = data / "libri", work / name
+    if not (folder / "list.tsv").exists():
+        jobs = [(name, source / file, folder / file) for file in find_audio(source)[0]]
+        list(Workers().map(_process, jobs))
+        shutil.copyfile(source / "list.tsv", folder / "list.tsv")
+    return folder / "list.tsv"
 
 
-def cases(system: System, data: Path, cache: Path | None, workers: Workers) -> Iterator[Case]:
-    """Each set's name, the stress, the trials and their sides."""
-
-    def sides(references: list[tuple[Recording, ...]], probes: list[Recording]) -> MadeSides:
-        return make_sides([system], references, probes, workers=workers, cache=cache)[0]
-
-    made = {}
-    for name in SETS:
-        experiment = _with_genders(read_experiment(data / name / "list.tsv"))
-        references = [entry.recordings for entry in experiment.references]
-        probes = [entry.recordings[0] for entry in experiment.probes]
-        made[name] = whole = sides(references, probes)
-        yield name, "as listed", experiment, whole
-        short = sides([_opening(each) for each in references], [_middle(each) for each in probes])
-        yield name, "1.5 s probes", experiment, replace(whole, probes=short.probes)
-        yield name, "5 s enrolments", experiment, replace(short, probes=whole.probes)
-        if name == "phone":
-            yield (
-                name,
-                "wideband enrolments",
-                experiment,
-                replace(made["libri"], probes=whole.probes),
-            )
-
-
-def _with_genders(experiment: Experiment) -> Experiment:
-    def labelled(entry: PlannedSide) -> PlannedSide:
-        code = entry.speaker
-        gender = "mf"[int(code) in _DEV_CLEAN_WOMEN] if code.isdigit() else code[0]
-        return replace(entry, columns={"gender": gender})
-
-    references, probes = (
-        list(map(labelled, each)) for each in (experiment.references, experiment.probes)
-    )
-    return replace(experiment, references=references, probes=probes)
-
-
-def _seconds(recording: Recording) -> float:
-    with av.open(recording.path) as container:
-        return container.duration / av.time_base
-
-
-def _middle(probe: Recording) -> Recording:
-    start_s = max(0.0, (_seconds(probe) - SHORT_PROBE_S) / 2)
-    return replace(probe, span=(start_s, start_s + SHORT_PROBE_S))
-
-
-def _opening(recordings: tuple[Recording, ...]) -> tuple[Recording, ...]:
-    """The first 5 s, longest recording first so that no scrap of silence is left over."""
-    kept, left_s = [], SHORT_ENROLMENT_S
-    for recording in sorted(recordings, key=_seconds, reverse=True):
-        if left_s >= 1:
-            kept.append(replace(recording, span=(0.0, min(left_s, _seconds(recording)))))
-            left_s -= _seconds(recording)
-    return tuple(kept)
+def _process(_systems, job):
+    """It is a WAV under the old name, since Earmark goes by content."""
+    name, source, target = job
+    audio = PROCESSED[name].carry(load_audio(source), seeded(source.name))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with wave.open(str(target), "wb") as file:
+        file.setparams((1, 2, RATE, 0, "NONE", ""))
+        file.writeframes((audio.samples * 32767).astype("<i2").tobytes())

@@ -1,116 +1,163 @@
-"""Error rates at the default verdicts, each set under a calibration that never heard its corpus.
+"""False and true accepts, each set under a calibration that never heard its corpus.
 
 python -m benchmarks.verdicts CORPUS... --work FOLDER --data FOLDER
 """
 
 import argparse
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.verdict_sets import cases
-from earmark.decision.fitting.material import alike
-from earmark.evaluation.calibrate.conditions import CONDITIONS
+from benchmarks.verdict_sets import PROCESSED, SETS, list_of
+from earmark.decision.fitting.material import gathered
 from earmark.evaluation.evaluate import score_trials
-from earmark.evaluation.metrics import eer, error_curve
+from earmark.evaluation.readers import read_experiment
+from earmark.evaluation.sides import make_sides
+from earmark.evaluation.stores import DrawnStore, drawn_stores, members_of
 from earmark.evaluation.summary import summarise
-from earmark.evaluation.workers import Workers
-from training.calibrations import add_options, bare_systems, calibrated, materials
+from training.calibrations import add_options, calibrated, systems_with_material
 
-# The folder of calibration material that holds each set's speakers.
-CORPUS_OF = {
-    "libri": "libri-dev-clean",
-    "room": "libri-dev-clean",
-    "phone": "libri-dev-clean",
-    "an4": "an4",
-}
-HEADINGS = (
-    "Set",
-    "Stress",
-    "EER",
-    "False accepts",
-    "Same gender",
-    "True accepts",
-    "Wrong rejects",
-    "Cllr",
-)
+# The corpus of calibration material that holds a set's speakers.
+_CORPUS_OF = {"an4": "an4", "calls": "calls", "passphrase": "arabic", "speechocean": "speechocean"}
+_LIBRI = "libri-dev-clean"
+_STORE_SIZES = {"Everyone": None, "25": 25, "10": 10, "5": 5, "1": 1}
+_WIDEBAND_THEN_CALL = "wideband, then phone"
 
 
-def without_each_corpus(system, material, corpora):
-    def without(corpus):
-        others = material.where(lambda take: take.corpus != corpus)
-        return calibrated(system, others)
+class Bench:
+    """One system's sides for each set, and its calibrations without each corpus."""
 
-    return {corpus: without(corpus) for corpus in corpora}
+    def __init__(self, system, domains, options):
+        self._system, self._domains, self._options = system, domains, options
+        self.sides, self.without = cache(self._sides), cache(self._without)
+
+    def _sides(self, name):
+        data, work = self._options.data, self._options.work
+        if name == _WIDEBAND_THEN_CALL:
+            references = self.sides("libri")[0].references
+            experiment = replace(self.sides("phone")[0], references=references)
+        elif name == "speechocean":
+            experiment = read_experiment(self._options.speechocean)
+        else:
+            experiment = read_experiment(list_of(name, data, work / "sets"))
+        (made,) = make_sides(
+            [self._system],
+            [entry.recordings for entry in experiment.references],
+            [entry.recordings[0] for entry in experiment.probes],
+            with_pieces=range(len(experiment.references)),
+            cache=work / "templates",
+        )
+        return experiment, made
+
+    def _without(self, corpus, family=None):
+        others = [d for d in self._domains if d.corpus != corpus and family not in d.families]
+        return calibrated(self._system, others)
+
+    def by_halves(self, name):
+        """Stores of one, where the other half of the set's numbered speakers are in the fit."""
+        (experiment, made), halves = self.sides(name), []
+        for half in (0, 1):
+
+            def is_known(speaker, half=half):
+                return int(speaker.lstrip("p")) % 2 != half
+
+            corpus = _CORPUS_OF[name]
+            known = [d.among(is_known) if d.corpus == corpus else d for d in self._domains]
+            system = calibrated(self._system, gathered(known))
+            trials = score_trials(
+                system, experiment, made, drawn_stores(system, experiment, made, 1)
+            )
+            unknown = ~np.array([is_known(each) for each in trials.sides.speaker_names])
+            kept = unknown[trials.sides.speakers.claimed] & unknown[trials.sides.speakers.actual]
+            halves.append((trials.accepted[kept], trials.targets[kept]))
+        accepted, targets = map(np.concatenate, zip(*halves, strict=True))
+        return replace(trials, accepted=accepted, targets=targets)
+
+    def system(self, name):
+        return self.without(_CORPUS_OF.get(name, _LIBRI))
+
+    def in_stores(self, name, size, system=None):
+        system, sides = system or self.system(name), self.sides(name)
+        return score_trials(system, *sides, drawn_stores(system, *sides, size))
+
+    def family_left_out(self, name):
+        return self.in_stores(name, 1, self.without(_LIBRI, PROCESSED[name].families[0]))
+
+    def at_the_floor(self, name):
+        """What the most hostile population could bring about, if it could pass every trial."""
+        system = self.system(name)
+        return self.in_stores(name, 1, system.at(system.far * system.calibration.loosening))
+
+    def among(self, name, strangers, *, half):
+        """Its speakers beside the `strangers`: each alone, or half of them together."""
+        system, (experiment, made) = self.system(name), self.sides(name)
+        own = list(members_of(experiment, made).values())
+        groups = [own[::2], own[1::2]] if half else [[member] for member in own]
+        stores = []
+        for group in groups:
+            names = {member.name for member in group}
+            held = [at for at, entry in enumerate(experiment.references) if entry.speaker in names]
+            others = (
+                [strangers[at % len(strangers)] for at in range(len(group))] if half else strangers
+            )
+            renamed = [each._replace(name=f"stranger {at}") for at, each in enumerate(others)]
+            stores.append(DrawnStore(held, system.population([*group, *renamed])))
+        return score_trials(system, experiment, made, stores)
+
+    def members(self, name):
+        return list(members_of(*self.sides(name)).values())
 
 
-def row(trials):
-    summary = summarise(trials)
-
-    def percent(name, digits, flip=False):
-        values = np.array([getattr(summary, name), *summary.intervals[name]])
-        value, *ends = 100 * (1 - values if flip else values)
-        return f"{value:.{digits}f} ({min(ends):.{digits}f}-{max(ends):.{digits}f})"
-
-    return [
-        percent("eer", 2),
-        percent("far", 3),
-        percent("far_same_gender", 3),
-        percent("frr", 1, flip=True),
-        f"{100 * trials.rejected[trials.targets].mean():.1f}",
-        f"{summary.cllr:.2f}",
-    ]
+def rates(trials):
+    """False accepts / true accepts, in %."""
+    false, true = (100 * trials.accepted[trials.targets == each].mean() for each in (False, True))
+    return f"{false:.2f} / {true:.0f}"
 
 
-def eer_by_gender(trials):
-    genders = trials.sides.references.columns["gender"][trials.sides.reference]
-    within = trials.sides.agreement("gender") == 1
-    chosen = {gender: within & (genders == gender) for gender in "fm"}
-    curves = {
-        gender: error_curve(trials.scores[at], trials.targets[at]) for gender, at in chosen.items()
-    }
-    return ", ".join(f"{gender} {100 * eer(curve):.2f}" for gender, curve in curves.items())
+def print_table(headings, rows):
+    print(f"\n| {' | '.join(headings)} |\n{'|---' * len(headings)}|")
+    for row in rows:
+        print(f"| {' | '.join(row)} |", flush=True)
 
 
-def print_other_corpora(system, material):
-    corpora = sorted({take.corpus for take in material.probes} - set(CORPUS_OF.values()))
-    print(f"\n| Corpus left out | {' | '.join(CONDITIONS)} |\n{'|---' * (1 + len(CONDITIONS))}|")
-    for corpus, judge in without_each_corpus(system, material, corpora).items():
-        rates = [false_accepts(judge, material, corpus, condition) for condition in CONDITIONS]
-        print(f"| `{corpus}` | {' | '.join(f'{100 * rate:.2f}' for rate in rates)} |", flush=True)
+def by_store_size(bench):
+    for name in (*SETS, _WIDEBAND_THEN_CALL, *PROCESSED):
+        trials = [bench.in_stores(name, size) for size in _STORE_SIZES.values()]
+        left_out = rates(bench.family_left_out(name)) if name in PROCESSED else ""
+        rejects = f"{100 * trials[0].rejected[trials[0].targets].mean():.1f}"
+        eer = f"{100 * summarise(replace(trials[0], sides=None)).eer:.2f}"
+        yield name, *map(rates, trials), left_out, rejects, eer
 
 
-def false_accepts(system, material, corpus, condition):
-    """Among the material's own trials: references over 11 s against probes of 2 to 5 s."""
-    heard = material.where(lambda take: (take.corpus, take.condition) == (corpus, condition))
-    references = [take for take in heard.references if take.side.quality.speech_s > 11]
-    probes = [take for take in heard.probes if 2 < take.side.quality.speech_s < 5]
-    scores = system.score([take.side for take in references], [take.side for take in probes])
-    return scores.accepted[~alike(references, probes, lambda take: take.voice)].mean()
+def in_odd_stores(bench, names):
+    """Two ways to move thresholds: voices that are unlike each other, and one under many names."""
+    for name in names:
+        unlike = bench.members("an4" if name == "libri" else "libri")
+        stores = [bench.among(name, unlike, half=half) for half in (False, True)]
+        stores += [bench.among(name, unlike[:1], half=True), bench.at_the_floor(name)]
+        yield name, *map(rates, stores)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     add_options(parser)
     parser.add_argument("--data", type=Path, required=True, help="holds the evaluation sets")
-    parser.add_argument("--other-corpora", action="store_true", help="leave those out in turn too")
-    parser.add_argument("--jobs", type=int)
-    parser.add_argument("--cache", type=Path, help="keeps the templates of the evaluation sets")
+    parser.add_argument(
+        "--speechocean", type=Path, help="a folder of its speakers, as one more set"
+    )
     options = parser.parse_args()
-    systems = bare_systems(options)
-    for system, material in zip(systems, materials(systems, options), strict=True):
-        by_gender = {}
-        held_out = without_each_corpus(system, material, set(CORPUS_OF.values()))
-        print(f"\n### `{system.name}`\n\n| {' | '.join(HEADINGS)} |\n{'|---' * len(HEADINGS)}|")
-        for name, stress, experiment, made in cases(
-            system, options.data, options.cache, Workers(options.jobs)
-        ):
-            trials = score_trials(held_out[CORPUS_OF[name]], experiment, made)
-            print(f"| `{name}` | {stress} | {' | '.join(row(trials))} |", flush=True)
-            by_gender.setdefault(name, eer_by_gender(trials))
-        print(f"\nEER within each gender, as listed: {by_gender}")
-        if options.other_corpora:
-            print_other_corpora(system, material)
+    odd = ["libri", "an4", "passphrase", "gated", *["speechocean"] * bool(options.speechocean)]
+    for system, domains in systems_with_material(options):
+        bench = Bench(system, domains, options)
+        print(f"\n## `{system.name}`")
+        headings = ["Set", *_STORE_SIZES, "1, family left out", "Wrong rejects", "EER"]
+        print_table(headings, by_store_size(bench))
+        if any(domain.corpus == _CORPUS_OF["passphrase"] for domain in domains):
+            print(f"\npassphrase, 1, with half in the fit: {rates(bench.by_halves('passphrase'))}")
+        headings = ["Set", "Odd one out", "Half unlike", "Half one voice", "At the floor"]
+        print_table(headings, in_odd_stores(bench, odd))
 
 
 if __name__ == "__main__":

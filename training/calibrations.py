@@ -4,25 +4,37 @@ import argparse
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-from earmark.decision.fitting.boundaries import Caution
-from earmark.decision.fitting.fit import fit_calibration
-from earmark.decision.fitting.material import Material
+from earmark.decision.fitting.fit import fit_broad_calibration
+from earmark.decision.fitting.material import Domain
+from earmark.decision.fitting.thresholds import Form
 from earmark.methods import build_method
 from earmark.models.runtime import DATA
 from earmark.presets import PRESETS
+from earmark.presets.saved import packed_system
 from earmark.system import System
-from training.material import corpus_material
+from training.material import materials
 
-# The strictest corpora are of people who all say the same words into one microphone, and to hold
-# everyone to those turns away many true speakers. `builtin` must be held to them all the same,
-# since it has only five corpora that it was not trained on.
-CAUTION = {
-    "campplus": Caution(strictness=0.75, open_share=0.25),
-    "builtin": Caution(open_share=0.5),
-    "vq": Caution(strictness=0.8),
-    "sphericity": Caution(strictness=0.8),
+
+class Recipe(NamedTuple):
+    form: Form
+    loosening: float
+
+
+# A few of the harshest chains let in most of the material's impostors. Without an `allowance`, they
+# would hold the weaker methods far under the rate on all other audio. `loosening` is about as high
+# as keeps an odd one out within three times the rate.
+_FOR_VECTORS = Form(("narrowing",), raising=("crowding",), floor_quantile=0.05)
+_FOR_OTHERS = Form(raising=("shared_degradation", "unequal_degradation"), allowance=3)
+RECIPES = {
+    "campplus": Recipe(_FOR_VECTORS._replace(open_share=0.25), loosening=5),
+    "builtin": Recipe(_FOR_VECTORS._replace(open_share=0.5, allowance=3), loosening=5),
+    "vq": Recipe(_FOR_OTHERS, loosening=12),
+    "sphericity": Recipe(_FOR_OTHERS, loosening=20),
 }
+# They help to fit, but no template of theirs is shipped.
+_PRIVATE = ("children",)
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -31,41 +43,32 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--trained-on", nargs="+", type=Path, default=[], help="more, for all but `builtin`"
     )
     parser.add_argument("--work", type=Path, required=True, help="for caches")
-    parser.add_argument("--method", action="append", choices=CAUTION, help="by default, all")
+    parser.add_argument("--method", action="append", choices=RECIPES, help="by default, all")
     parser.add_argument("--model-file", help="campplus, in place of the hub's")
 
 
-def bare_systems(options: argparse.Namespace) -> list[System]:
-    def settings(name: str) -> dict[str, object]:
-        return PRESETS[name] | ({"file": options.model_file} if name == "campplus" else {})
-
-    return [System(name, build_method(settings(name))) for name in options.method or CAUTION]
-
-
-def materials(systems: Sequence[System], options: argparse.Namespace) -> list[Material]:
+def systems_with_material(options: argparse.Namespace) -> list[tuple[System, list[Domain]]]:
     """A model tells its own training speakers apart too well to be calibrated on them."""
+    names = options.method or list(RECIPES)
+    files = {"campplus": {"file": options.model_file}}
+    systems = [System(name, build_method(PRESETS[name] | files.get(name, {}))) for name in names]
+    folders = {name: options.corpora + options.trained_on * (name != "builtin") for name in names}
+    return list(zip(systems, materials(systems, folders, options.work), strict=True))
 
-    def material(system: System) -> Material:
-        folders = options.corpora + options.trained_on * (system.name != "builtin")
-        return Material.joined([corpus_material(system, each, options.work) for each in folders])
 
-    return list(map(material, systems))
-
-
-def calibrated(system: System, material: Material) -> System:
-    calibration = fit_calibration(system.method, material, caution=CAUTION[system.name])
-    return replace(system, calibration=calibration)
+def calibrated(system: System, domains: Sequence[Domain]) -> System:
+    form, loosening = RECIPES[system.name]
+    calibration = fit_broad_calibration(system.method, domains, form, private=_PRIVATE)
+    return replace(system, calibration=replace(calibration, loosening=loosening))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_options(parser)
-    options = parser.parse_args()
-    systems = bare_systems(options)
-    for system, material in zip(systems, materials(systems, options), strict=True):
-        shipped = calibrated(system, material)
-        (DATA / f"{system.name}.system").write_bytes(shipped.to_bytes(PRESETS[system.name]))
-        print(f"{system.name}: false-accept rates down to {shipped.calibration.lowest_far:g}")
+    for system, domains in systems_with_material(parser.parse_args()):
+        shipped = calibrated(system, domains)
+        (DATA / f"{system.name}.system").write_bytes(packed_system(shipped, PRESETS[system.name]))
+        print(f"{system.name}: false-accept rates down to {shipped.lowest_far:g}")
 
 
 if __name__ == "__main__":

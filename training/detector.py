@@ -12,24 +12,29 @@ from torch.nn import functional
 
 from earmark.audio import RATE, Audio
 from earmark.audio.samples import as_float
-from earmark.features import detector
-from earmark.features.speech import analyse_bands
 from earmark.packing import pack
+from earmark.simulate import waveform
+from earmark.simulate.chains import random_chain
 from earmark.simulate.lines import loop, random_line, steady_noise
+from earmark.speech.bands import MEL_BANDS, VOICE, band_power
+from earmark.speech.network import DB_PER_UNIT, DILATIONS, network_input
 from training.corpus import CorpusSpeaker, load_noises, load_speakers, speaker_chances
 
 _CLIP = 40_960
-_WIDTH = 2 * detector.BANDS
+_WIDTH = 2 * MEL_BANDS
 _CLEAN_DB = 35.0
+_PROCESSED_WEIGHT = 0.2
+# Stranger devices make speech so like a bark or a saw that the network lets those in.
+_DEVICES = ("microphone", "clipping", "denoising", "dynamics", "low-rate codec", "packet loss")
 
 
 class Detector(nn.Module):
-    """The network that `earmark.features.detector.detect` runs."""
+    """The network that `earmark.speech.network.network_output` runs."""
 
     def __init__(self) -> None:
         super().__init__()
         self.layers = nn.ModuleList(
-            nn.Conv1d(_WIDTH, _WIDTH, 3, padding=step, dilation=step) for step in detector.DILATIONS
+            nn.Conv1d(_WIDTH, _WIDTH, 3, padding=step, dilation=step) for step in DILATIONS
         )
         self.output = nn.Conv1d(_WIDTH, 3, 1)
 
@@ -73,16 +78,34 @@ def change_speed(samples: np.ndarray, length: int) -> np.ndarray:
     return samples if len(samples) == length else fft.irfft(fft.rfft(samples), length)
 
 
+def with_rumble(samples: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, float]:
+    """Wind or traffic, far louder than the sound but mostly below it; and the SNR in its band."""
+    hertz = np.fft.rfftfreq(_CLIP, 1 / RATE).clip(min=rng.uniform(3, 40))
+    rumble = fft.irfft(fft.rfft(rng.standard_normal(_CLIP)) / hertz ** rng.uniform(1, 2))
+    own, other = (band_power(Audio(each, RATE))[:, VOICE].mean() for each in (samples, rumble))
+    snr_db = rng.uniform(0, 30)
+    return samples + rumble * np.sqrt(own / other) * 10 ** (-snr_db / 20), snr_db
+
+
+def through_a_device(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    audio = Audio(samples, RATE)
+    if rng.random() < 0.35:
+        band_hz = {"low_hz": rng.uniform(200, 700), "high_hz": rng.uniform(1500, 3500)}
+        return waveform.band_pass(audio, **band_hz, order=int(rng.integers(3, 11))).samples
+    heard = random_chain([rng.choice(_DEVICES)], rng).carry(audio, rng).samples
+    return np.pad(heard, (0, _CLIP))[:_CLIP]
+
+
 def example(
     speaker: CorpusSpeaker, noises: Sequence[np.ndarray], rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The detector's input and its three targets, for a clip with or without speech."""
-    speaks = rng.random() < 0.55
-    stretch = round(_CLIP * rng.choice([0.8, 0.9, 1, 1, 1.1, 1.25]))
+    """The detector's input and its three targets with the ratios' weight, for one clip."""
+    speaks = rng.random() < 0.5
+    stretch = round(_CLIP * rng.choice([0.75, 0.9, 0.9, 1, 1, 1, 1, 1.1, 1.1, 1.25, 1.4]))
     if speaks:
         session = speaker.sessions[rng.integers(len(speaker.sessions))]
         sound = change_speed(as_float(loop(session, stretch, rng)), _CLIP)
-    elif rng.random() < 0.6:
+    elif rng.random() < 0.75:
         stretch = round(stretch * rng.choice([0.5, 0.75, 1, 1, 1.5]))
         sound = change_speed(loop(noises[rng.integers(len(noises) // 2)], stretch, rng), _CLIP)
     else:
@@ -90,15 +113,24 @@ def example(
     present = np.ones(_CLIP, bool)
     if rng.random() < 0.5:
         present = np.roll(np.arange(_CLIP) < rng.uniform(0.15, 0.9) * _CLIP, rng.integers(_CLIP))
-    line = random_line(rng, noises, noise=0.6 if speaks else 0.3, snr_db=(-4, 32), far=True)
+    line = random_line(
+        rng, noises, noise=0.6 if speaks else 0.3, snr_db=(-4, 32), far=rng.random() < 0.5
+    )
     heard = line.carry(Audio(sound * present, RATE), rng).samples
     if rng.random() < 0.1:
         heard = heard.clip(*np.array([-1, 1]) * np.abs(heard).max() * rng.uniform(0.03, 0.5))
-    inputs = detector.detector_input(analyse_bands(Audio(heard, RATE))[0]).T
     snr_db = _CLEAN_DB if line.noise is None else line.snr_db - 10 * np.log10(present.mean())
-    targets = np.empty((3, inputs.shape[1]), np.float32)
+    if rng.random() < 0.1:
+        heard, rumble_snr_db = with_rumble(heard, rng)
+        snr_db = min(snr_db, rumble_snr_db - 10 * np.log10(present.mean()))
+    if processed := rng.random() < 0.2:
+        heard = through_a_device(heard, rng)
+    inputs = network_input(band_power(Audio(heard, RATE))).T
+    targets = np.empty((4, inputs.shape[1]), np.float32)
     targets[0] = speaks * present[:: _CLIP // inputs.shape[1]]
-    targets[1:] = np.minimum([[snr_db], [line.clarity_db]], _CLEAN_DB) / detector.DB_PER_UNIT
+    targets[1:3] = np.minimum([[snr_db], [line.clarity_db]], _CLEAN_DB) / DB_PER_UNIT
+    # Processing leaves speech speech, but changes the two ratios by an unknown amount.
+    targets[3] = targets[0] * (_PROCESSED_WEIGHT if processed else 1)
     return inputs, targets
 
 
@@ -123,10 +155,10 @@ def fit_detector(
         outputs, wanted = network(inputs[chosen]), targets[chosen]
         speech = functional.binary_cross_entropy_with_logits(outputs[:, 0], wanted[:, 0])
         ratios = functional.smooth_l1_loss(
-            outputs[:, 1:], wanted[:, 1:], reduction="none", beta=0.3
+            outputs[:, 1:], wanted[:, 1:3], reduction="none", beta=0.3
         )
         optimiser.zero_grad()
-        (speech + 0.5 * (ratios * wanted[:, :1]).mean()).backward()
+        (speech + 0.5 * (ratios * wanted[:, 3:]).mean()).backward()
         optimiser.step()
         schedule.step()
     return network
@@ -143,7 +175,7 @@ def main() -> None:
     options = parser.parse_args()
     noises = load_noises(options.noise, np.random.default_rng(0))
     speakers = load_speakers(options.corpora, options.work)
-    network = fit_detector(speakers, noises, clips=16_000, steps=5000, seed=0)
+    network = fit_detector(speakers, noises, clips=40_000, steps=20_000, seed=0)
     options.output.write_bytes(pack("speech detector", {}, network.arrays()))
 
 

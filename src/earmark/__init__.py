@@ -7,14 +7,17 @@ if TYPE_CHECKING:
     from earmark.audio import Audio, load_audio
     from earmark.decision.verdict import Decision, Verdict
     from earmark.errors import EarmarkError
-    from earmark.presets import load_system
-    from earmark.system import System, listen
+    from earmark.presets import load_system, save_system
+    from earmark.reasons import Reason
+    from earmark.speech import listen
+    from earmark.system import System
     from earmark.verifier import (
         Candidate,
         Enrolment,
         Identification,
         Prompt,
         Speaker,
+        SpeakerInfo,
         Verifier,
         compare,
     )
@@ -27,7 +30,9 @@ __all__ = [
     "Enrolment",
     "Identification",
     "Prompt",
+    "Reason",
     "Speaker",
+    "SpeakerInfo",
     "System",
     "Verdict",
     "Verifier",
@@ -35,6 +40,7 @@ __all__ = [
     "listen",
     "load_audio",
     "load_system",
+    "save_system",
 ]
 
 # Names load on first use, so that `earmark --help` need not wait for NumPy.
@@ -42,16 +48,19 @@ _HOMES = {
     "Audio": "audio",
     "Decision": "decision.verdict",
     "EarmarkError": "errors",
+    "Reason": "reasons",
     "System": "system",
     "Verdict": "decision.verdict",
-    "listen": "system",
+    "listen": "speech",
     "load_audio": "audio",
     "load_system": "presets",
+    "save_system": "presets",
     "Candidate": "verifier",
     "Enrolment": "verifier",
     "Identification": "verifier",
     "Prompt": "verifier",
     "Speaker": "verifier",
+    "SpeakerInfo": "verifier",
     "Verifier": "verifier",
     "compare": "verifier",
 }

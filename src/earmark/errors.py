@@ -1,5 +1,9 @@
 """Every failure that Earmark reports. Each message is one line that names the cause."""
 
+from math import ceil
+
+from earmark.reasons import Reason
+
 
 class EarmarkError(Exception):
     """The root of all Earmark's errors."""
@@ -40,7 +44,7 @@ class MismatchError(EarmarkError):
 class UnusableSpeechError(EarmarkError):
     """Audio that is readable, but cannot serve. `reason` is as stable as a decision's."""
 
-    def __init__(self, message: str, reason: str) -> None:
+    def __init__(self, message: str, reason: Reason) -> None:
         super().__init__(message, reason)
         self.reason = reason
 
@@ -52,19 +56,43 @@ class UnknownSpeakerError(EarmarkError):
     """Nobody is enrolled under that name."""
 
 
+class UnknownTakeError(EarmarkError):
+    """The voiceprint has no take with that id."""
+
+
 class PromptError(EarmarkError):
     """A prompt that is unknown, used or expired."""
 
 
-class PromptLimitError(EarmarkError):
-    """A name has had too many prompts. It can have another in `wait_s` seconds."""
+class AuthenticationError(EarmarkError):
+    """The caller has no valid key."""
 
-    def __init__(self, message: str, wait_s: float) -> None:
-        super().__init__(message, wait_s)
+
+class ForbiddenError(EarmarkError):
+    """The caller's key does not allow this."""
+
+
+class TooManyError(EarmarkError):
+    """A limit on how often something may be tried. It may be tried again in `wait_s` seconds."""
+
+    def __init__(self, what: str, wait_s: float) -> None:
+        super().__init__(what, wait_s)
         self.wait_s = wait_s
 
     def __str__(self) -> str:
-        return str(self.args[0])
+        return f"too many {self.args[0]}; wait {ceil(self.wait_s)} s"
+
+
+class PromptLimitError(TooManyError):
+    """A name has had too many prompts."""
+
+
+class LockedError(TooManyError):
+    """A name has had too many failed attempts."""
+
+
+class QuotaError(TooManyError):
+    """A key has used up its quota."""
 
 
 class StoreError(EarmarkError):

@@ -1,5 +1,6 @@
-"""Labels of any kind, as arrays."""
+"""Labels of any kind, as numbers."""
 
+import hashlib
 from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
@@ -16,3 +17,8 @@ def equal_labels(first: Sequence[Hashable], second: Sequence[Hashable]) -> np.nd
     numbers = numbered((*first, *second))
     mask: np.ndarray = numbers[: len(first), None] == numbers[len(first) :]
     return mask
+
+
+def lot(name: str) -> int:
+    """A number by which to draw a fair sample of names: the same one in any process or store."""
+    return int.from_bytes(hashlib.sha256(name.encode(errors="surrogatepass")).digest()[:7])

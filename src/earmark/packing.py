@@ -11,7 +11,7 @@ from safetensors.numpy import load, save
 
 from earmark.errors import FormatError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _SIGNS_OF_DAMAGE = (
     SafetensorError,

@@ -31,3 +31,16 @@ def test_a_replacement_says_so_and_shows_the_terms_that_it_keeps(run):
     assert all(part in kept for part in ("Replaced", "Form 12", "2099-06"))
     cleared = run("enroll", "ana", CORI, "--replace", "--clear-terms", "--json").json
     assert (cleared["replaced"], cleared["consent"], cleared["expires"]) == (True, None, None)
+
+
+def test_info_lists_takes_and_delete_undoes_one(run):
+    take = run("enroll", "john", JOHN, "--json").json["take"]
+    assert take in run("info", "john").out
+    assert run("delete", "john", "--take", take).code == 0
+    assert len(run("info", "john", "--json").json["takes"]) == 1
+    assert run("delete", "john", "--take", take, "--json").json["kind"] == "unknown_take"
+
+
+def test_info_says_what_the_thresholds_rest_on(run):
+    out = run("info").out
+    assert all(part in out for part in ("float32", "shipped with the method", "needs 3 more"))

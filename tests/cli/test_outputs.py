@@ -11,6 +11,7 @@ import pytest
 
 from earmark import examples, load_system
 from earmark.errors import UsageError
+from earmark.presets.saved import save_system
 
 JOHN = examples.probes("john")[0]
 EVALUATE = ["evaluate", "list.tsv", "--jobs", "1"]
@@ -69,7 +70,7 @@ def test_a_link_is_no_way_round(run, precious):
 
 
 def test_an_input_of_the_same_kind_is_not_replaced(run):
-    load_system("vq").save("own.system")
+    save_system(load_system("vq"), "own.system")
     result = run("calibrate", "list.tsv", "--method", "own.system", "--output", "own.system")
     assert (result.code, "overwrite an input" in result.err) == (2, True)
 
@@ -77,9 +78,9 @@ def test_an_input_of_the_same_kind_is_not_replaced(run):
 def test_the_library_keeps_the_rule(run):
     system = load_system("vq")
     for _ in range(2):
-        system.save("own.system")
+        save_system(system, "own.system")
     with pytest.raises(UsageError, match="not a saved system"):
-        system.save("voices.db")
+        save_system(system, "voices.db")
     assert run("verify", "john", JOHN).code == 0
 
 

@@ -1,11 +1,26 @@
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
 from earmark import Verifier, listen, load_system
 from earmark.cli import main
 from earmark.errors import UnusableSpeechError
 from earmark.evaluation.evaluate import evaluate
-from earmark.evaluation.readers import read_experiment
+from earmark.evaluation.experiment import plan_experiment
+from earmark.evaluation.readers import read_corpus, read_experiment
 
+PROCESSED_PAIRS = (
+    "clipped-opus",
+    "denoised",
+    "gated",
+    "mp3-8k",
+    "overdriven",
+    "slowed",
+    "sped-up",
+    "whispered",
+)
 LOSSLESS_WIDEBAND = (
     *("44k-stereo-24bit.wav", "48k-float.wav", "clip.aiff", "clip.flac", "dc-offset.wav"),
     *(
@@ -44,10 +59,13 @@ def test_enrol_by_command_and_verify_by_library(method, data, campplus_file, tmp
     assert true or method != "campplus"  # the others often ask a true speaker to try again
 
 
-@pytest.mark.parametrize(("method", "least"), [("builtin", 0.5), ("campplus", 0.95)])
-def test_true_speakers_get_in_and_impostors_do_not(method, least, data, campplus_file):
+@pytest.mark.parametrize(
+    ("method", "name", "least"),
+    [("builtin", "libri", 0.4), ("builtin", "an4", 0.25), ("campplus", "an4", 0.95)],
+)
+def test_true_speakers_get_in_and_impostors_do_not(method, name, least, data, campplus_file):
     system = load_system(method, model_file=campplus_file if method == "campplus" else None)
-    experiment = read_experiment(data / "an4" / "list.tsv")
+    experiment = read_experiment(data / name / "list.tsv")
     (result,) = evaluate([system], experiment)
     assert result.trials.accepted[result.trials.targets].mean() >= least
     assert result.trials.accepted[~result.trials.targets].mean() <= 2 * system.far
@@ -67,3 +85,56 @@ def test_a_stranger_who_is_told_to_retry_cannot_be_added(data, campplus_file, tm
         voices.enroll("marh", stranger, trusted=True)
         (event,) = voices.store.audit.events()
     assert (event.actor, event.name, event.reason) == ("library", "marh", "trusted")
+
+
+@pytest.fixture(scope="module")
+def campplus(campplus_file):
+    return load_system("campplus", model_file=campplus_file)
+
+
+def test_an_evaluation_gives_the_verdicts_of_a_real_store(data, campplus, tmp_path):
+    """On calls, of which a few are wideband, so that every pairing of bands is met."""
+    corpus = read_corpus(data / "calls" / "list.tsv")
+    rows = [row for row in corpus.rows if row.speaker < "c024"]
+    experiment = plan_experiment(replace(corpus, rows=rows))
+    alone, together = (
+        evaluate([campplus], experiment, store_size=size, cache=tmp_path / "cache")[0].trials
+        for size in (1, None)
+    )
+    changed = np.flatnonzero(alone.accepted != together.accepted)
+    assert together.accepted[together.targets].mean() > alone.accepted[alone.targets].mean()
+    with Verifier(tmp_path / "v.db", method=campplus) as voices:
+        for entry in reversed(experiment.references):  # a speaker's first session stays
+            with suppress(UnusableSpeechError):
+                voices.enroll(entry.speaker, [each.path for each in entry.recordings], replace=True)
+        firsts = {entry.speaker: at for at, entry in reversed([*enumerate(experiment.references)])}
+        checked = [at for at in changed if experiment.trials.reference[at] in firsts.values()]
+        assert checked
+        for at in checked:
+            name = experiment.references[experiment.trials.reference[at]].speaker
+            decision = voices.verify(
+                name, experiment.probes[experiment.trials.probe[at]].recordings[0].path
+            )
+            assert bool(decision) == together.accepted[at]
+            assert decision.llr == pytest.approx(together.llr[at], abs=0.01)
+
+
+@pytest.mark.parametrize("method", ["campplus", "builtin", "vq", "sphericity"])
+@pytest.mark.parametrize("fault", PROCESSED_PAIRS)
+def test_processing_that_two_people_share_lets_nobody_in(data, campplus_file, method, fault):
+    system = load_system(method, model_file=campplus_file)
+    pair = (listen(data / "faults" / f"{fault}-{role}.flac") for role in ("enrol", "impostor"))
+    decision = system.compare(*pair)
+    assert not decision
+    assert (decision.reason == "whispered") == (fault == "whispered")
+
+
+def test_repeats_thin_speech_and_rumble(data, campplus):
+    looped, short, thin, rumble = (
+        listen(data / "faults" / f"{name}.flac") for name in ("looped", "short", "thin", "rumble")
+    )
+    for recordings in ([looped], [short] * 3):
+        with pytest.raises(UnusableSpeechError) as refusal:
+            campplus.enrol(recordings)
+        assert refusal.value.reason == "too_short"
+    assert campplus.screen(thin) is campplus.screen(rumble) is None

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +10,13 @@ from hypothesis import strategies as st
 from earmark import Audio, EarmarkError, System, examples, listen, load_audio, load_system
 from earmark.decision.gates import find_fault
 from earmark.decision.normalisation import normalise
+from earmark.decision.takes import reference_of
 from earmark.errors import UnusableSpeechError
-from earmark.features.quality import Quality
+from earmark.presets.saved import packed_system, save_system, unpacked_system
+from earmark.simulate.codecs import Codec
 from earmark.simulate.lines import Line
+from earmark.simulate.spectral import change_speed
+from earmark.speech import Quality
 from tests.tiny_model import tiny_model
 
 
@@ -33,6 +38,7 @@ def speech():
         (Quality(3, 3, 8000, 30, 30, 0.4), "clipped", "softly"),
         (Quality(3, 3, 8000, 0, 30), "too_noisy", "quieter"),
         (Quality(3, 3, 8000, 30, -3), "too_distant", "closer"),
+        (Quality(3, 3, 8000, 30, 30, 0, 0.25), "whispered", "aloud"),
         (Quality(3, 3, 1500, 30, 30), "muffled", "microphone"),
     ],
 )
@@ -43,7 +49,7 @@ def test_each_gate_gives_its_advice(quality, reason, advice):
 
 
 def test_the_normalisations_by_hand():
-    raw, reference, probe = np.array([5.0]), np.array([[1.0, 2.0]]), np.array([[2.0, 0.5]])
+    raw, reference, probe = np.array([5.0]), (1.0, 2.0), (2.0, 0.5)
     scores = [normalise(raw, reference, probe, kind)[0] for kind in ("none", "z", "t", "s")]
     assert scores == [5, 2, 6, 4]
 
@@ -74,7 +80,8 @@ def test_the_telephone_lets_no_other_voice_in(system):
 
 def test_adding_later_equals_enrolling_at_once(system, speech):
     first, second = speech["john"]
-    at_once, later = system.enrol([first, second]), system.enrol([second], system.enrol([first]))
+    at_once, earlier = system.enrol([first, second]), system.enrol([first])
+    later = reference_of(system.method, [earlier, system.enrol([second], earlier)])
     np.testing.assert_allclose(
         later.template["embedding"], at_once.template["embedding"], atol=1e-6
     )
@@ -102,13 +109,16 @@ def test_an_enrolment_names_its_silent_recording(system, speech):
 
 
 def test_speech_past_ten_minutes_is_thinned(speech):
-    heard = listen(Audio(np.resize(speech["john"][0].audio.samples, 700 * 16_000), 16_000))
+    clip = speech["john"][0].audio.samples
+    # Each at another speed, so that none repeats another.
+    clips = [Audio(clip, rate).resampled(16_000).samples for rate in range(13_000, 21_000, 100)]
+    heard = listen(Audio(np.concatenate(clips)[: 700 * 16_000], 16_000))
     assert heard.quality.speech_s > 660
     assert heard.audio.seconds == pytest.approx(600, abs=10)
 
 
 def test_a_saved_system_decides_alike_and_is_private(system, speech, tmp_path):
-    system.save(tmp_path / "mine.system")
+    save_system(system, tmp_path / "mine.system")
     pair = speech["john"]
     assert load_system(tmp_path / "mine.system").compare(*pair) == system.compare(*pair)
     assert (tmp_path / "mine.system").stat().st_mode & 0o077 == 0
@@ -116,14 +126,14 @@ def test_a_saved_system_decides_alike_and_is_private(system, speech, tmp_path):
 
 @given(st.data())
 def test_a_saved_system_with_a_flipped_bit_is_refused(system, data):
-    packed = bytearray(system.to_bytes())
+    packed = bytearray(packed_system(system))
     at = data.draw(st.integers(0, 4000) | st.integers(0, len(packed) - 1))
     packed[at] ^= 1 << data.draw(st.integers(0, 7))
     try:
-        loaded = System.from_bytes(bytes(packed))
+        loaded = unpacked_system(bytes(packed))
     except EarmarkError:
         return
-    assert loaded.to_bytes() == system.to_bytes()  # the flip was in padding
+    assert packed_system(loaded) == packed_system(system)  # the flip was in padding
 
 
 def test_nothing_is_added_to_a_voiceprint_unchecked(system, speech):
@@ -162,3 +172,38 @@ def test_a_false_start_is_left_out_of_an_enrolment(system, speech):
     assert reference.quality == system.enrol(speech["john"]).quality
     with pytest.raises(UnusableSpeechError, match="No speech"):
         system.enrol([false_start, false_start])
+
+
+def test_copies_of_a_recording_count_once(system, speech):
+    short = speech["john"][0].audio.cut(0, 1.6)
+    copies = [short, short, Codec("libmp3lame", "mp3", 16_000, 32_000).carry(short)]
+    with pytest.raises(UnusableSpeechError, match="counts once") as refusal:
+        system.enrol([listen(each) for each in copies])
+    assert refusal.value.reason == "too_short"
+    twice = system.enrol(speech["john"] * 2)
+    assert twice.quality.speech_s == pytest.approx(system.enrol(speech["john"]).quality.speech_s)
+
+
+def test_a_call_and_wideband_speech_meet_in_the_telephone_band(system, speech):
+    line = Line(band_hz=(300, 3400), mu_law=True)
+    call = listen(line.carry(load_audio(examples.probes("john")[0]), np.random.default_rng(0)))
+    take = system.enrol(speech["john"])
+    decision, unnarrowed = (
+        system.verify(take, call),
+        system.verify(replace(take, telephone=None), call),
+    )
+    assert decision
+    assert decision.score > unnarrowed.score + 0.03
+    wideband = speech["john"][0]
+    assert system.compare(call, wideband).score == pytest.approx(
+        system.compare(wideband, call).score
+    )
+
+
+def test_heavily_processed_speech_is_told_so(system):
+    reference, probe = (
+        listen(change_speed(load_audio(examples.probes(voice)[0]), factor=0.6))
+        for voice in ("cori", "ljspeech")
+    )
+    decision = system.compare(reference, probe)
+    assert (decision.verdict, "sample rate" in decision.advice) == ("retry", True)

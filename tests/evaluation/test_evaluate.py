@@ -13,6 +13,7 @@ from earmark.evaluation.corpus import InputError, Recording
 from earmark.evaluation.evaluate import evaluate
 from earmark.evaluation.readers import read_corpus, read_experiment
 from earmark.evaluation.sides import make_sides
+from earmark.evaluation.summary import summarise
 from earmark.evaluation.workers import WorkerError, Workers
 
 ALONE = Workers(jobs=1)
@@ -116,8 +117,8 @@ def test_an_uncalibrated_system_gives_scores_alone(voices):
 def test_each_file_is_decoded_once_and_a_symmetric_method_sees_it_once(decoded, monkeypatch):
     systems = [load_system("sphericity"), load_system("vq")]
     kind, seen = type(systems[0].method), []
-    vectors = kind.vectors
-    monkeypatch.setattr(kind, "vectors", lambda *given: seen.append(1) or vectors(*given))
+    vectors = kind.frame_vectors
+    monkeypatch.setattr(kind, "frame_vectors", lambda *given: seen.append(1) or vectors(*given))
     a, b = (str(path) for path in examples.enrolment("cori"))
     whole, first, second = Recording(a), Recording(b, span=(0, 3)), Recording(b, span=(3, 6))
     made = make_sides(systems, [(whole, first), (whole,)], [whole, second], workers=ALONE)
@@ -175,3 +176,10 @@ def test_bulk_enrolment_gives_what_enrol_gives_or_its_refusal(voices, system):
         assert made["cori"].template[name] == pytest.approx(part, abs=1e-5)
     assert made["john"].reason == "no_speech"
     assert set(made) == set(examples.VOICES)
+
+
+def test_two_people_under_one_name_are_a_failure_to_enrol(voices, system):
+    shutil.copy(examples.digits("cori"), voices.parent / "john/e2.opus")
+    (result,) = evaluate([system], read_experiment(voices), workers=ALONE)
+    assert result.not_enrolled == ["john"]
+    assert summarise(result.trials).failure_to_enrol == pytest.approx(1 / 3)

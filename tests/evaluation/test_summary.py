@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from earmark.evaluation import metrics_intervals
+from earmark.evaluation.metrics import intervals
 from earmark.evaluation.summary import ScoredTrials, Sides, SideTable, summarise
 
 
@@ -39,7 +39,7 @@ def test_verdict_rates_count_retries_and_same_gender_impostors():
 
 
 def test_intervals_match_the_spread_over_new_speakers(monkeypatch):
-    monkeypatch.setattr(metrics_intervals, "_RESAMPLES", 60)
+    monkeypatch.setattr(intervals, "_RESAMPLES", 60)
     summaries = [summarise(simulated(seed, 20, 20, spread=1.2)) for seed in range(25)]
     for name in ("eer", "frr"):
         spread = np.std([getattr(summary, name) for summary in summaries])
@@ -49,11 +49,11 @@ def test_intervals_match_the_spread_over_new_speakers(monkeypatch):
 
 
 def test_thinning_hardly_moves_an_interval(monkeypatch):
-    monkeypatch.setattr(metrics_intervals, "_RESAMPLES", 50)
+    monkeypatch.setattr(intervals, "_RESAMPLES", 50)
     trials = simulated(takes=30)
-    monkeypatch.setattr(metrics_intervals, "_KEPT_WHOLE", 10**6)
+    monkeypatch.setattr(intervals, "_KEPT_WHOLE", 10**6)
     whole = summarise(trials).intervals
-    monkeypatch.setattr(metrics_intervals, "_KEPT_WHOLE", 1000)
+    monkeypatch.setattr(intervals, "_KEPT_WHOLE", 1000)
     for name, interval in summarise(trials).intervals.items():
         assert interval == pytest.approx(whole[name], rel=0.04)
 

@@ -15,6 +15,7 @@ from earmark.evaluation.bulk import enrol_corpus
 from earmark.evaluation.evaluate import evaluate
 from earmark.evaluation.readers import read_corpus, read_experiment
 from earmark.evaluation.workers import WorkerError, Workers
+from earmark.presets.saved import packed_system
 
 # It has no main guard. The parent's own jobs wait for a helper's, so both must take part.
 SCRIPT = """
@@ -65,10 +66,11 @@ def test_a_helper_that_dies_is_a_clear_error(tmp_path):
     assert "WorkerError: a worker process died" in run_script(tmp_path, "os._exit(1)").stderr
 
 
-def test_a_worker_with_other_weights_refuses_the_work():
-    vq = load_system("vq")
+def test_a_worker_with_other_weights_refuses_the_work(monkeypatch):
+    packed = packed_system(load_system("vq"))
+    monkeypatch.setattr("earmark.speech.front_end.weights_digest", lambda: "another")
     with pytest.raises(MismatchError, match="other weights for vq"):
-        workers._systems([workers._Shipped(vq.to_bytes(), vq.far, "another")])
+        workers._systems([workers._Shipped(packed, 0.5, "vq")])
 
 
 @pytest.fixture(scope="module")

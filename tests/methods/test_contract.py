@@ -6,12 +6,13 @@ from functools import cache
 import numpy as np
 import pytest
 
-from earmark import examples
+from earmark import System, examples
 from earmark.audio import RATE, Audio, load_audio
+from earmark.decision.side import Side
 from earmark.errors import UnusableSpeechError, UsageError
-from earmark.methods import METHODS, build_method
+from earmark.methods import METHODS, build_method, vector_method
 from earmark.packing import pack, unpack
-from earmark.system import listen
+from earmark.speech import Quality, listen
 from tests.tiny_model import tiny_model
 
 SETTINGS = {
@@ -25,6 +26,14 @@ SETTINGS = {
         "kind": "fusion",
         "methods": [{"kind": "sphericity"}, {"kind": "vq"}, {"kind": "embedding", "file": "TINY"}],
         "weights": [1, 2, 0.5],
+    },
+    "vector-fusion": {
+        "kind": "fusion",
+        "methods": [
+            {"kind": "embedding", "model": "builtin"},
+            {"kind": "embedding", "file": "TINY"},
+        ],
+        "weights": [1, 0.5],
     },
 }
 
@@ -72,6 +81,17 @@ def test_a_cell_depends_on_its_own_pair_alone(method, references, probes):
     np.testing.assert_allclose(method.score(references, probes), alone, atol=1e-5)
 
 
+def test_verification_gives_the_methods_own_scores(method, references, probes):
+    sides = [[Side(each, Quality(4, 4, 8000)) for each in role] for role in (references, probes)]
+    scores = System("any", method).score(*sides).score
+    np.testing.assert_allclose(scores, method.score(references, probes), atol=1e-5)
+
+
+def test_a_fusion_has_vectors_if_all_its_methods_do(build):
+    with_vectors = {name for name in SETTINGS if vector_method(build(name))}
+    assert with_vectors == {"embedding", "builtin", "vector-fusion"}
+
+
 def test_a_recording_is_most_like_itself(method, recordings, probes):
     scores = method.score([method.reference([audio]) for audio in recordings], probes[:3])
     assert scores.argmax(axis=0).tolist() == [0, 1, 2]
@@ -103,7 +123,7 @@ def test_adding_to_a_reference_is_like_enrolling_at_once(method, references, pro
     first, second = map(speech, examples.enrolment(examples.VOICES[0]))
     added = method.merge([references[0], method.reference([second])])
     scores = method.score([added, method.reference([first, second])], probes[:3])
-    np.testing.assert_allclose(*scores, rtol=0.1)
+    np.testing.assert_allclose(*scores, atol=0.1 * np.ptp(scores))
 
 
 def test_settings_and_templates_round_trip(method, references, probes):

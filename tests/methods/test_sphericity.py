@@ -36,7 +36,7 @@ def test_a_singular_covariance_is_far_but_finite(rank):
 def test_a_reference_pools_its_recordings_frames(cms):
     method, hiss = Sphericity(cms=cms), np.random.default_rng(0).normal(size=RATE)
     recordings = [Audio(hiss, RATE), Audio(np.diff(hiss[:9000]), RATE)]
-    vectors = np.concatenate([method.vectors(audio) for audio in recordings])
+    vectors = np.concatenate([method.frame_vectors(audio) for audio in recordings])
     assert vectors.shape[1] == 13
     assert np.allclose(vectors.mean(axis=0), 0, atol=1e-6) == cms
     pooled = method.reference(recordings)["covariance"]
@@ -46,5 +46,5 @@ def test_a_reference_pools_its_recordings_frames(cms):
 @pytest.mark.parametrize("zero_mean", [True, False])
 def test_zero_mean_removes_an_offset(zero_mean):
     method, hiss = Sphericity(False, zero_mean), np.random.default_rng(0).normal(size=RATE)
-    plain, shifted = (method.vectors(Audio(hiss + offset, RATE)) for offset in (0, 5))
+    plain, shifted = (method.frame_vectors(Audio(hiss + offset, RATE)) for offset in (0, 5))
     assert np.allclose(plain, shifted, atol=1e-3) == zero_mean

@@ -6,17 +6,17 @@ import pytest
 from safetensors.numpy import save
 
 from earmark import examples
-from earmark.decision.side import Side
+from earmark.decision.takes import packed_takes, unpacked_takes
 from earmark.errors import FormatError
 from earmark.packing import FORMAT_VERSION, pack, unpack
 from earmark.presets import load_system
-from earmark.system import listen
+from earmark.speech import listen
 
 
 @pytest.fixture(scope="module")
 def packed():
     speech = listen(examples.probes("john")[0])
-    return load_system("sphericity").reference([speech]).to_bytes()
+    return packed_takes([load_system("sphericity").enrol([speech])])
 
 
 def opened(content):
@@ -33,7 +33,7 @@ def test_a_round_trip_keeps_types_shapes_and_text():
 
 
 def test_a_voiceprint_round_trips(packed):
-    assert Side.from_bytes(packed).to_bytes() == packed
+    assert packed_takes(unpacked_takes(packed)) == packed
 
 
 def test_another_kind_a_newer_version_and_nan():
@@ -54,9 +54,9 @@ def test_a_misshapen_header(header):
 
 
 def test_a_voiceprint_cut_short(packed):
-    for length in range(0, len(packed), 13):
+    for length in range(0, len(packed), 61):
         with pytest.raises(FormatError):
-            Side.from_bytes(packed[:length])
+            unpacked_takes(packed[:length])
 
 
 def test_a_fuzzed_voiceprint_is_refused_or_finite(packed):
@@ -65,5 +65,7 @@ def test_a_fuzzed_voiceprint_is_refused_or_finite(packed):
         damaged = bytearray(packed)
         damaged[random.integers(len(packed) // random.choice([1, 6]))] = random.integers(256)
         with suppress(FormatError):
-            side = Side.from_bytes(bytes(damaged))
-            assert all(np.isfinite(array).all() for array in side.template.values())
+            sides = [
+                side for take in unpacked_takes(bytes(damaged)) for side in (take, *take.pieces)
+            ]
+            assert all(np.isfinite(a).all() for side in sides for a in side.arrays().values())

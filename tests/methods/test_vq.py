@@ -50,7 +50,7 @@ def test_lbg_with_fewer_distinct_frames_than_codewords(distinct):
 @pytest.mark.parametrize("features", FEATURE_SETS)
 @pytest.mark.parametrize("energy", [False, True])
 def test_the_feature_sets(voice, features, energy):
-    vectors = VectorQuantisation(features, energy=energy).vectors(voice.cut(0, 0.92))
+    vectors = VectorQuantisation(features, energy=energy).frame_vectors(voice.cut(0, 0.92))
     assert vectors.shape == (101, (16 if "+" in features else 8) + 2 * energy)
 
 

@@ -101,6 +101,8 @@ def hub(cache, pauses, monkeypatch):
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
         entry = replace(CATALOGUE["campplus"], hub=FILE, by_output=False)
         monkeypatch.setitem(CATALOGUE, "campplus", entry)
+        # The stand-in's weights are not those that the shipped calibration is for.
+        monkeypatch.setattr("earmark.presets.DATA", cache / "no calibrations")
         yield server
 
 

@@ -5,13 +5,14 @@ import pytest
 
 from earmark import Verifier, examples
 from earmark.audio import RATE, Audio
-from earmark.errors import EarmarkError, ModelError
+from earmark.errors import EarmarkError, MismatchError, ModelError
 from earmark.features.fbank import fbank
 from earmark.methods import build_method
 from earmark.methods.embedding import MAX_WINDOW_S
 from earmark.models.runtime import DATA, Model
 from earmark.presets import load_system
-from earmark.system import System, listen
+from earmark.presets.saved import save_system, unpacked_system
+from earmark.speech import listen
 from tests.tiny_model import tiny_model
 
 
@@ -127,8 +128,8 @@ def test_other_weights_that_were_calibrated_under_a_known_name_still_decide(desc
     method = build_method({"kind": "embedding", "model": "campplus", "file": file})
     # Any calibration will do whose embeddings have as many dimensions.
     posing = replace(method, model=replace(method.model, weights_id="campplus"))
-    borrowed = System.from_bytes((DATA / "campplus.system").read_bytes(), method=posing)
-    replace(borrowed, method=method).save(tmp_path / "own.system")
+    borrowed = unpacked_system((DATA / "campplus.system").read_bytes(), method=posing)
+    save_system(replace(borrowed, method=method), tmp_path / "own.system")
     saved, probe = load_system(tmp_path / "own.system"), examples.probes("john")[0]
     with Verifier(store, method=saved) as voices:
         voices.enroll("john", examples.enrolment("john")[:1])
@@ -143,3 +144,28 @@ def test_an_export_of_campplus_is_recognised_by_its_output(campplus_file):
     system = load_system("campplus", model_file=campplus_file)
     assert system.method.identity()["weights"] == "campplus"
     assert system.calibration is not None
+
+
+def test_a_model_file_never_displaces_the_one_that_a_description_names(describe, tmp_path):
+    own = describe().fingerprint
+    (tmp_path / "other.onnx").write_bytes(tiny_model(seed=1))
+    assert (
+        load_system(tmp_path / "mine.toml", model_file=tmp_path / "other.onnx").fingerprint == own
+    )
+
+
+def test_a_saved_system_finds_its_moved_weights_and_refuses_others(describe, tmp_path):
+    save_system(system := describe(), saved := tmp_path / "own.system")
+    (tmp_path / "mine.onnx").rename(moved := tmp_path / "moved.onnx")
+    assert load_system(saved, model_file=moved).fingerprint == system.fingerprint
+    (tmp_path / "mine.onnx").write_bytes(tiny_model(seed=2))
+    assert load_system(saved, model_file=moved).fingerprint == system.fingerprint
+    moved.write_bytes(tiny_model(seed=1))
+    with pytest.raises(MismatchError, match="other weights"):
+        load_system(saved, model_file=moved)
+
+
+def test_the_detectors_weights_are_in_the_fingerprint(describe, monkeypatch):
+    before = describe().fingerprint
+    monkeypatch.setattr("earmark.speech.front_end.weights_digest", lambda: "retrained")
+    assert describe().fingerprint != before

@@ -126,6 +126,7 @@ def test_prompts_are_rationed_over_all_keys_and_replicas(connect):
     assert [each.status_code for each in answers] == [200] * 10 + [429] * 2
     assert answers[-1].json()["code"] == "too_many_prompts"
     assert int(answers[-1].headers["retry-after"]) > 3000
+    assert connect().get("/v1/audit").json()["events"][0]["outcome"] == "too_many_prompts"
 
 
 def test_metrics_show_no_more_than_a_lesser_key_is_told(connect, verifier, clips):

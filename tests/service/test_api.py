@@ -7,7 +7,7 @@ from urllib.parse import quote, urljoin
 
 import pytest
 
-from earmark import examples
+from earmark import examples, listen
 from earmark.errors import StoreUnavailableError
 
 SILENCE = examples.SILENCE.read_bytes()
@@ -21,9 +21,11 @@ def problem(response, status, code):
 
 def test_a_speakers_whole_life(admin, clips):
     first = admin.post("/v1/speakers/cori/enrollments?consent=signed", content=clips["cori"]).json()
-    files = [("audio", ("a.opus", clips["cori"])), ("audio", ("b.opus", clips["cori"]))]
+    more = examples.enrolment("cori")
+    files = [("audio", (clip.name, clip.read_bytes())) for clip in more]
     second = admin.post("/v1/speakers/cori/enrollments", files=files).json()
-    assert second["speech_seconds"] == pytest.approx(3 * first["speech_seconds"])
+    added_s = sum(listen(clip).quality.speech_s for clip in more)
+    assert second["speech_seconds"] == pytest.approx(first["speech_seconds"] + added_s)
     assert second["progress"] > first["progress"]
     assert admin.get("/v1/speakers/cori").json()["consent"] == "signed"
 
@@ -153,3 +155,13 @@ def test_the_docs_page_needs_nothing_from_outside(admin):
     for link in links:
         assert "//" not in link
         assert admin.get(urljoin("/docs", link)).status_code == 200
+
+
+def test_a_take_can_be_undone(admin, clips):
+    take = admin.post("/v1/speakers/ana/enrollments", content=clips["john"]).json()["take"]
+    assert admin.get("/v1/speakers/ana").json()["takes"][-1]["id"] == take
+    answers = [admin.delete("/v1/speakers/ana", params={"take": take}) for _ in range(2)]
+    assert [each.status_code for each in answers] == [204, 404]
+    assert len(admin.get("/v1/speakers/ana").json()["takes"]) == 1
+    event = admin.get("/v1/audit").json()["events"][0]
+    assert (event["action"], event["reason"]) == ("delete_take", take)

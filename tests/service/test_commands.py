@@ -85,10 +85,9 @@ def test_unlock(run, verifier):
 
 
 def test_old_events_can_be_erased(run, verifier, clock):
-    with verifier.store.audit.acting("test"):
-        verifier.store.audit.record("recent")
-        clock.now -= 3 * 86400
-        verifier.store.audit.record("old")
+    verifier.store.audit.record("test", "recent")
+    clock.now -= 3 * 86400
+    verifier.store.audit.record("test", "old")
     events = run("audit", "--keep-days", "2")["events"]
     assert [each["action"] for each in events] == ["erase_audit", "recent"]
 

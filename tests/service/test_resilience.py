@@ -16,7 +16,6 @@ import pytest
 from sqlalchemy import make_url
 
 from earmark import Verifier, examples
-from earmark.verifier.references import reference_of
 from tests.service.processes import KEY, serving
 
 KILLS = int(os.environ.get("EARMARK_TEST_KILLS", "2"))
@@ -80,8 +79,7 @@ def test_sigkill_loses_no_acknowledged_enrolment(location, clips):
             takes = len(verifier.store.audit.events(name=speaker.name))
             assert takes - acknowledged[speaker.name] in (0, 1)
             assert speaker.speech_seconds == pytest.approx(takes * answered[0])
-            reference = reference_of(verifier.store.voiceprints.get(speaker.name))
-            assert reference.quality.speech_s == pytest.approx(speaker.speech_seconds)
+            assert len(verifier.info(speaker.name).takes) == takes
 
 
 class Relay(socketserver.BaseRequestHandler):

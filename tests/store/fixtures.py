@@ -10,12 +10,12 @@ from sqlalchemy import make_url
 
 from earmark import examples, load_audio, load_system
 from earmark.presets import OFFLINE_METHOD
-from earmark.store.records import Speaker, Voiceprint, moment
+from earmark.store.records import Speaker, StoredVoiceprint, moment
 
 
 def voiceprint(name, data=b"voice", expires=None, consent=None):
     times = moment(1e9), moment(1.5e9), expires and moment(expires)
-    return Voiceprint(Speaker(name, "method", "fingerprint", 3.0, *times, consent), data)
+    return StoredVoiceprint(Speaker(name, "method", "fingerprint", 3.0, *times, consent), data)
 
 
 class Clock:

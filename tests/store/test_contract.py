@@ -9,8 +9,11 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import select, text
 
+from earmark import Verifier
+from earmark.access import Gatekeeper
 from earmark.errors import FormatError, PromptError, StoreError, UsageError
-from earmark.store import Store, schema
+from earmark.store import Store, encryption, schema
+from earmark.store.keys import ApiKey
 from tests.store.fixtures import voiceprint
 
 
@@ -51,8 +54,8 @@ def test_a_newer_store_is_refused(store, location):
 
 def test_many_may_open_a_new_store_and_one_gets_the_first_key(location):
     def start(_):
-        with closing(Store(location, key="k")) as store:
-            return store.keys.add_first()
+        with Verifier(location, key="k") as voices:
+            return Gatekeeper(voices).add_first_key(ApiKey("test", "admin"))
 
     assert sum(map(bool, at_once(4, start))) == 1
 
@@ -147,6 +150,21 @@ def test_a_key_encrypts_what_is_there_and_binds_it_to_its_name(store, location):
             Store(location, key=key)
 
 
+def test_the_cost_of_the_key_can_be_raised(location, monkeypatch):
+    with closing(Store(location, key="k")) as store:
+        store.voiceprints.swap(None, voiceprint("ana"))
+    monkeypatch.setattr(encryption, "COST", raised := encryption.Cost(15, 8, 1))
+    with closing(Store(location, key="k")) as store:
+        store.voiceprints.rotate_key("k")
+    monkeypatch.undo()
+    with closing(Store(location, key="k")) as store:
+        assert store.voiceprints.get("ana").data == b"voice"
+        record = store.voiceprints.cipher.key_record
+    assert record.endswith(bytes(raised))
+    with pytest.raises(StoreError, match="damaged"):
+        encryption.Cipher.opening(record[:-3] + bytes([60, 8, 1]), "k", "an export")
+
+
 def test_after_a_rotation_the_old_key_neither_reads_nor_writes(location):
     with closing(Store(location, key="old")) as one, closing(Store(location, key="old")) as stale:
         one.voiceprints.swap(None, voiceprint("ana", b"voice"))
@@ -193,9 +211,9 @@ def test_parallel_attempts_are_counted_exactly(store):
 
 def test_a_change_and_its_event_stand_or_fall_together(store):
     def enrol_and_fail():
-        with store.audit.acting("admin"), store.database.write():
+        with store.database.write():
             store.voiceprints.swap(None, voiceprint("ana"))
-            store.audit.record("enroll", "ana")
+            store.audit.record("admin", "enroll", "ana")
             assert store.audit.events()
             raise InterruptedError
 

@@ -3,9 +3,10 @@ import shutil
 import numpy as np
 import pytest
 
-from earmark import examples, listen, load_system
-from earmark.features.detector import BANDS, detect, detector_input
-from earmark.models.network import Session
+from earmark import examples, listen, load_audio, load_system
+from earmark.models.network import Network
+from earmark.speech.bands import band_power
+from earmark.speech.network import network_input, network_output
 
 torch = pytest.importorskip("torch", reason="needs the 'train' extra")
 
@@ -50,7 +51,7 @@ def test_a_trained_model_runs_in_onnx_as_in_pytorch(corpus, crops, work, tmp_pat
     options = ["--work", work, "--output", output, "--steps", 2, "--batch", 4]
     recipe.main([str(each) for each in (corpus, *options)])
     resumed = fit.fit_network(crops, work, steps=2, batch=4, seed=0)
-    model, session = fit_backend(resumed, crops, seen=8, seed=0), Session(output)
+    model, session = fit_backend(resumed, crops, seen=8, seed=0), Network(output)
     for frames in (30, 211, 700):
         features = crops.batch(1, 2**17)[0][:, :frames]
         expected = model(features)[0].detach().numpy()
@@ -87,6 +88,6 @@ def test_a_resumed_run_equals_an_unbroken_one(crops, tmp_path, monkeypatch):
 def test_the_detector_runs_in_numpy_as_in_pytorch(speakers):
     noises = load_noises(None, np.random.default_rng(0))
     network = fit_detector(speakers, noises, clips=20, steps=5, seed=0)
-    power = np.random.default_rng(0).random((9001, BANDS), np.float32) ** 8
-    expected = network(torch.from_numpy(detector_input(power).T)[None])[0, 0].detach().numpy()
-    np.testing.assert_allclose(detect(power, network.arrays())[0, ::2], expected, atol=1e-4)
+    power = band_power(load_audio(examples.probes("john")[0]))
+    expected = network(torch.from_numpy(network_input(power).T)[None])[0, 0].detach().numpy()
+    np.testing.assert_allclose(network_output(power, network.arrays())[0, ::2], expected, atol=1e-4)

@@ -13,6 +13,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from earmark import System, Verifier, listen
+from earmark.decision.side import Side
 from earmark.errors import EarmarkError, FormatError, StoreError, UsageError
 from earmark.presets import OFFLINE_METHOD
 
@@ -83,7 +84,7 @@ def test_an_editors_marks_do_no_harm(source, voices):
         (lambda text: text[:-200], "line 3 is damaged"),
         (lambda text: text + text, "altered"),
         (lambda text: text.replace(b'"john"', b'"joan"'), "altered"),
-        (lambda text: text.replace(b'"version": 1', b'"version": 2'), "newer Earmark"),
+        (lambda text: text.replace(b'"version": 2', b'"version": 3'), "newer Earmark"),
     ],
 )
 def test_a_bad_export_names_its_fault(source, voices, change, message):
@@ -124,16 +125,34 @@ def test_a_misshapen_template_changes_nothing(tmp_path, voices, sounds, method):
             shorter = [array[..., :-1], array[:-1], array[:0]] if array.ndim else []
             forms = [{part: each} for each in (*shorter, array[None], array.astype(bool))]
             for form in ({}, *forms):
-                bad = replace(good, template=rest | form)
-                source.enroll_many([("good", good), ("bad", bad)], replace=True)
-                with pytest.raises(FormatError, match="'bad'"):
-                    voices.import_(io.BytesIO(exported(source)))
+                side = Side(rest | form, good.quality)
+                for change in ({"template": side.template}, {"telephone": side}):
+                    source.enroll_many(
+                        [("good", good), ("bad", replace(good, **change))], replace=True
+                    )
+                    with pytest.raises(FormatError, match="'bad'"):
+                        voices.import_(io.BytesIO(exported(source)))
+        piece = Side(
+            {
+                part: array[..., :-1]
+                for part, array in good.pieces[0].template.items()
+                if array.ndim
+            },
+            good.quality,
+        )
+        source.enroll_many([("bad", replace(good, pieces=(piece,)))], replace=True)
+        with pytest.raises(FormatError, match="'bad'"):
+            voices.import_(io.BytesIO(exported(source)))
     assert not voices.speakers()
 
 
 def test_a_version_1_store_and_export_still_verify(location, tmp_path, sounds):
     shutil.copy(VERSION_1 / "store.sqlite", old := tmp_path / "old.db")
-    with Verifier(old, key="version 1") as opened, Verifier(location) as imported:
+    # Its method is `sphericity`, which at the default rate hardly accepts anyone in a small store.
+    with (
+        Verifier(old, key="version 1", far=0.05) as opened,
+        Verifier(location, far=0.05) as imported,
+    ):
         imported.import_(VERSION_1 / "export.jsonl")
         for verifier in (opened, imported):
             assert [each.name for each in verifier.speakers()] == ["Zoë", "john"]

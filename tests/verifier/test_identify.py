@@ -1,11 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from earmark import System, Verifier, listen
-from earmark.decision.side import Side
+from earmark.decision.takes import packed_takes, reference_of
 from earmark.errors import FormatError
-from earmark.features.quality import Quality
 from earmark.presets import OFFLINE_METHOD
+from earmark.speech import Quality
 from earmark.verifier.index import Index
 from earmark.verifier.pages import references_of
 from tests.store.fixtures import voiceprint
@@ -68,20 +70,24 @@ def test_it_is_current_after_anothers_changes(location, sounds):
 
 
 def test_a_page_of_voiceprints_reads_as_each_does(system, sounds):
-    sides = [system.probe(listen(sound)) for sound in sounds.values()]
-    page = [voiceprint(str(at), side.to_bytes()) for at, side in enumerate(sides)]
-    assert [side.to_bytes() for side in references_of(page)] == [each.data for each in page]
-    good = sides[0]
+    takes = [replace(system.enrol([listen(sound)]), pieces=()) for sound in sounds.values()]
+    lists = [*([take] for take in takes), takes[:2]]
+    page = [voiceprint(str(at), packed_takes(each)) for at, each in enumerate(lists)]
+    for read, own in zip(references_of(system.method, page), lists, strict=True):
+        expected = reference_of(system.method, own)
+        np.testing.assert_equal(
+            (read.template, read.quality), (expected.template, expected.quality)
+        )
+    good = takes[0]
+    not_finite = {name: part * np.nan for name, part in good.template.items()}
     for damaged in (
         page[0].data[:-1],
         page[0].data.replace(b"voiceprint", b"voiceprinT"),
-        Side(
-            {name: part * np.nan for name, part in good.template.items()}, good.quality
-        ).to_bytes(),
-        Side(good.template, Quality(1.0, 0.0)).to_bytes(),
+        packed_takes([replace(good, template=not_finite)]),
+        packed_takes([replace(good, quality=Quality(1.0, 0.0))]),
     ):
         with pytest.raises(FormatError, match="'bad'"):
-            references_of([*page, voiceprint("bad", damaged)])
+            references_of(system.method, [*page, voiceprint("bad", damaged)])
 
 
 class PlainVectors:

@@ -15,6 +15,7 @@ from earmark.errors import (
     UsageError,
 )
 from earmark.presets import OFFLINE_METHOD
+from earmark.presets.saved import save_system
 
 
 def test_the_main_job(location, clips):
@@ -113,7 +114,7 @@ def test_a_downloaded_models_file_is_never_taken_for_the_built_in_one(
     sqlite, system, sounds, campplus_file, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("EARMARK_MODEL_FILE", str(campplus_file))
-    system.save(tmp_path / "saved.system")
+    save_system(system, tmp_path / "saved.system")
     for method in (OFFLINE_METHOD, tmp_path / "saved.system"):
         with Verifier(sqlite, method=method) as named:
             named.enroll("cori", sounds["cori"], replace=True)

@@ -49,13 +49,12 @@ def calibrate(
     from earmark.evaluation import calibrate as fitting
     from earmark.evaluation.readers import read_corpus
     from earmark.evaluation.summary import summarise
-    from earmark.presets import load_system
-    from earmark.system import ANY_FAR
+    from earmark.presets import open_system, save_system
 
     # A variable left in the environment must not change the thresholds of a store in use.
     store = store if "--store" in context.meta else None
     corpus = read_corpus(source, channel=channel)
-    system = load_system(method, model_file=model_file, far=ANY_FAR)
+    system = open_system(method, model_file)
     output = output or Path(f"{Path(system.name).name}-calibrated.system")
     check_outputs([(output, SAVED_SYSTEM)], inputs=[source, method, model_file])
     note_some("Skipped, as no speaker's recordings", corpus.skipped)
@@ -64,12 +63,12 @@ def calibrate(
             system, corpus, far=far, normalisation=normalisation, workers=workers
         )
     note_some("Recordings with no template", result.failures)
-    result.system.save(output)
+    save_system(result.system, output)
     if store:
         with creating_store(store) as voices:
             voices.install(result.system)
 
-    summary, lowest_far = summarise(result.held_out), result.system.require_calibration().lowest_far
+    summary, lowest_far = summarise(result.held_out), result.system.lowest_far
     if as_json:
         outcome = {"output": os.fspath(output), "applied": bool(store), "lowest_far": lowest_far}
         print_json(summary.to_dict() | outcome)

@@ -1,7 +1,6 @@
 """Enrolment: of one person, or of everyone in a list."""
 
 import re
-from contextlib import nullcontext
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -15,7 +14,7 @@ from earmark.cli.stores import ACTOR, creating_store
 from earmark.errors import EarmarkError, UsageError
 
 if TYPE_CHECKING:
-    from earmark.decision.side import Side
+    from earmark.decision.takes import Take
     from earmark.evaluation.corpus import Corpus
     from earmark.evaluation.workers import Workers
     from earmark.verifier import Enrolment, Verifier
@@ -72,14 +71,12 @@ def enroll(
     choices: dict[str, Any] = {
         "replace": replace,
         "trusted": trusted,
+        "actor": ACTOR if trusted else None,
         "consent": consent,
         "expires": None if expires is None else _expiry(expires),
         "clear_terms": clear_terms,
     }
-    with (
-        creating_store(store, method=method, model_file=model_file, far=far) as voices,
-        voices.store.audit.acting(ACTOR) if trusted else nullcontext(),
-    ):
+    with creating_store(store, method=method, model_file=model_file, far=far) as voices:
         if name is not None and audio:
             made = voices.enroll(name, sources(audio), channel=channel, **choices)
             report(as_json, made.to_dict(), *_progress(made))
@@ -98,7 +95,7 @@ def enroll(
 
 def _references(
     voices: "Verifier", corpus: "Corpus", workers: "Workers", replace: bool, trusted: bool
-) -> tuple[list[tuple[str, "Side"]], dict[str, str]]:
+) -> tuple[list[tuple[str, "Take"]], dict[str, str]]:
     """The listed speakers' references, and why each of the others has none."""
     from earmark.evaluation.bulk import enrol_corpus
     from earmark.evaluation.corpus import Role

@@ -11,7 +11,6 @@ from earmark.cli import options
 from earmark.cli.metrics import CFa, CMiss, PTarget, Report, print_summaries
 from earmark.cli.output import note, print_json
 from earmark.cli.progress import Cache, note_some, workers_with_bar
-from earmark.errors import UsageError
 from earmark.outputs import SCORES, check_outputs, report_kind
 
 if TYPE_CHECKING:
@@ -61,6 +60,10 @@ def evaluate(
     audio: Folders = None,
     enrolment: Enrolment = None,
     channel: options.Channel = None,
+    store_size: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Speakers in each store. By default, all of them."),
+    ] = None,
     reports: Report = None,
     scores: Scores = None,
     score_form: Annotated[ScoreForm, typer.Option(help="Of --scores.")] = ScoreForm.VOXCELEB,
@@ -92,7 +95,9 @@ def evaluate(
     note_some("Skipped, as no speaker's recordings", experiment.skipped)
 
     with workers_with_bar(jobs, cluster) as workers:
-        results = harness.evaluate(systems, experiment, workers=workers, cache=cache)
+        results = harness.evaluate(
+            systems, experiment, store_size=store_size, workers=workers, cache=cache
+        )
     summaries = [summarise(result.trials, costs=costs) for result in results]
     for path, result in zip(score_paths, results, strict=False):
         write_scores(result.trials, path, score_form.value)
@@ -102,10 +107,11 @@ def evaluate(
     documents = []
     for system, result, summary in zip(systems, results, summaries, strict=True):
         note_some(f"{system.name}: recordings with no template", result.failures)
-        if system.calibration is None:
-            note(f"{system.name} has no calibration, so it gives scores but no verdicts.")
-        else:
-            note_some(f"{system.name}: references that enrolment refuses", result.not_enrolled)
+        if result.trials.accepted is None:
+            note(
+                f"{system.name} has no calibration, and too few speakers for verdicts without one."
+            )
+        note_some(f"{system.name}: references that enrolment refuses", result.not_enrolled)
         losses = {
             "failures": list(map(asdict, result.failures)),
             "not_enrolled": result.not_enrolled,
@@ -119,19 +125,9 @@ def evaluate(
 
 
 def _load_systems(names: list[str | None], model_file: str | None, far: float) -> list["System"]:
-    from earmark.methods import Embedding
     from earmark.presets import load_system
 
-    if len(names) == 1:
-        return [load_system(names[0], model_file=model_file, far=far)]
-    # The built-in model needs no file, so beside other methods the file is theirs.
-    systems = [
-        load_system(name, model_file=None if name == "builtin" else model_file, far=far)
-        for name in names
-    ]
-    models = [system.method.model for system in systems if isinstance(system.method, Embedding)]
-    if model_file and len({model.name for model in models if model.file}) > 1:
-        raise UsageError("--model-file is one model's: describe the others in TOML files")
+    systems = [load_system(name, model_file=model_file, far=far) for name in names]
     if len({system.name for system in systems}) == len(systems):
         return systems
     return [replace(system, name=str(name)) for system, name in zip(systems, names, strict=True)]

@@ -17,7 +17,7 @@ def inspect(
 ) -> None:
     """Measure a recording's quality, and say if it can be used."""
     from earmark.decision.gates import ENROLMENT_SPEECH_S, find_fault
-    from earmark.system import listen
+    from earmark.speech import listen
 
     speech = listen(*sources([audio]), channel=channel)
     quality = speech.quality

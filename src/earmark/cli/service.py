@@ -15,7 +15,8 @@ from earmark.cli.stores import ACTOR, creating_store, existing_store
 from earmark.errors import UsageError
 
 if TYPE_CHECKING:
-    from earmark.store import Store
+    from earmark.access import Gatekeeper
+    from earmark.store.keys import ApiKey
 
 app = typer.Typer()
 keys = typer.Typer(help="Add, list and revoke the service's keys.")
@@ -66,11 +67,13 @@ def serve(
     supplied = os.environ.get("EARMARK_API_KEY", "").strip()
     with creating_store(store, method=method, model_file=model_file, far=far) as verifier:
         system = verifier.system
-        system.require_calibration()
         application = create_app(verifier, limits=limits, admin_key=supplied)
         server = Server(application, host, port, tls_cert, tls_key)
-        with verifier.store.audit.acting(ACTOR):
-            made = None if supplied else verifier.store.keys.add_first()
+        made = None if supplied else application.state.gatekeeper.add_first_key(_own_key())
+        if system.calibration is None:
+            note(
+                f"{system.name} has no calibration, so its verdicts need a store of many speakers."
+            )
         if server.is_exposed:
             note("Keys and voices will cross the network in the clear: use --tls-cert, or a proxy.")
         lines = [f"Earmark is at {server.url} (API: /docs). New speakers get {system.name}."]
@@ -97,8 +100,8 @@ def add_key(
     as_json: options.Json = False,
 ) -> None:
     """Make a key, and show it once."""
-    with _opened(store) as opened:
-        key = opened.keys.add(name, scope)
+    with _as_admin(store) as (gatekeeper, admin):
+        key = gatekeeper.add_key(admin, name, scope)
     report(as_json, {"name": name, "scope": scope, "key": key}, key)
     note(f"A key with the scope '{scope}'. {_SHOWN_ONCE}")
 
@@ -106,8 +109,8 @@ def add_key(
 @keys.command("list")
 def list_keys(store: options.Store = None, as_json: options.Json = False) -> None:
     """Show the keys' names and scopes."""
-    with _opened(store) as opened:
-        found = opened.keys.all()
+    with _as_admin(store) as (gatekeeper, admin):
+        found = gatekeeper.keys(admin)
     rows = [(key.name, key.scope, _when(key.created), _when(key.revoked)) for key in found]
     lines = table([("name", "scope", "created", "revoked"), *rows])
     report(as_json, {"keys": [key.to_dict() for key in found]}, *lines)
@@ -116,8 +119,8 @@ def list_keys(store: options.Store = None, as_json: options.Json = False) -> Non
 @keys.command("revoke")
 def revoke_key(name: _KeyName, store: options.Store = None, as_json: options.Json = False) -> None:
     """End a key at once, on every replica."""
-    with _opened(store) as opened:
-        opened.keys.revoke(name)
+    with _as_admin(store) as (gatekeeper, admin):
+        gatekeeper.revoke_key(admin, name)
     report(as_json, {"revoked": name}, f"Revoked {name}.")
 
 
@@ -130,8 +133,8 @@ def unlock(
     """End a name's lockout in the service."""
     from earmark.store.names import canonical_name
 
-    with _opened(store) as opened:
-        had_failures = opened.attempts.unlock(name := canonical_name(name))
+    with _as_admin(store) as (gatekeeper, admin):
+        had_failures = gatekeeper.unlock(admin, name := canonical_name(name))
     line = f"Unlocked {name}." if had_failures else f"{name} has no failed attempts."
     report(as_json, {"name": name, "unlocked": had_failures}, line)
 
@@ -149,10 +152,10 @@ def audit(
 
     if name is not None and keep_days:
         raise UsageError("--keep-days applies to the whole trail, so give no name with it")
-    with _opened(store) as opened:
+    with _as_admin(store) as (gatekeeper, admin):
         if keep_days:
-            opened.audit.erase_before(datetime.now(UTC) - timedelta(days=keep_days))
-        events = opened.audit.events(name=name and canonical_name(name), limit=limit)
+            gatekeeper.erase_events(admin, before=datetime.now(UTC) - timedelta(days=keep_days))
+        events = gatekeeper.events(admin, name=name and canonical_name(name), limit=limit)
     rows = [
         (
             _when(each.time),
@@ -178,17 +181,26 @@ def rotate_key(
     new_key = os.environ.get("EARMARK_NEW_KEY") or None
     if decrypt == bool(new_key):
         raise UsageError("either set EARMARK_NEW_KEY, or give --decrypt")
-    with _opened(store) as opened:
-        count = opened.voiceprints.rotate_key(new_key)
+    with _as_admin(store) as (gatekeeper, admin):
+        count = gatekeeper.rotate_key(admin, new_key)
     then = "Unset EARMARK_KEY" if decrypt else "Set EARMARK_KEY to the new key"
     line = f"Rewrote {count} voiceprints. {then}, and restart the service."
     report(as_json, {"voiceprints": count, "encrypted": not decrypt}, line)
 
 
 @contextmanager
-def _opened(location: str | None) -> Iterator["Store"]:
-    with existing_store(location) as verifier, verifier.store.audit.acting(ACTOR):
-        yield verifier.store
+def _as_admin(location: str | None) -> Iterator[tuple["Gatekeeper", "ApiKey"]]:
+    from earmark.access import Gatekeeper
+
+    with existing_store(location) as verifier:
+        yield Gatekeeper(verifier), _own_key()
+
+
+def _own_key() -> "ApiKey":
+    """Whoever can open the store can do anything to it."""
+    from earmark.store.keys import ApiKey
+
+    return ApiKey(ACTOR, "admin")
 
 
 def _when(time: datetime | None) -> str:

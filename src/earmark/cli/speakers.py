@@ -2,17 +2,15 @@
 
 import os
 import sys
-from collections import Counter
-from datetime import datetime
 from typing import Annotated
 
 import typer
 
 from earmark.cli import options
 from earmark.cli.arguments import Name, sources
-from earmark.cli.output import counted, report, say, table
+from earmark.cli.output import counted, report, say, table, when
 from earmark.cli.stores import creating_store, existing_store
-from earmark.errors import NoStoreError, UsageError
+from earmark.errors import UsageError
 
 app = typer.Typer()
 
@@ -27,62 +25,28 @@ def list_speakers(store: options.Store = None, as_json: options.Json = False) ->
         report(as_json, document, f"Nobody is enrolled in {voices.store.database.label}.")
         return
     rows = [
-        (s.name, s.method, f"{s.speech_seconds:.1f} s", _when(s.updated), _when(s.expires))
+        (s.name, s.method, f"{s.speech_seconds:.1f} s", when(s.updated), when(s.expires))
         for s in speakers
     ]
     say(*table([("NAME", "METHOD", "SPEECH", "UPDATED", "EXPIRES"), *rows]))
 
 
 @app.command()
-def info(
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A speaker.")] = None,
+def delete(
+    name: Name,
+    take: Annotated[
+        str | None, typer.Option(metavar="ID", help="Undo just this take, which 'info' lists.")
+    ] = None,
     store: options.Store = None,
     as_json: options.Json = False,
 ) -> None:
-    """Describe the store, or one speaker."""
-    if name is None:
-        _describe_store(store, as_json)
-        return
-    with existing_store(store) as voices:
-        speaker = voices.info(name)
-    rows = [
-        ("Name", speaker.name),
-        ("Method", f"{speaker.method} ({speaker.fingerprint})"),
-        ("Speech", f"{speaker.speech_seconds:.1f} s"),
-        ("Created", _when(speaker.created)),
-        ("Updated", _when(speaker.updated)),
-        ("Expires", _when(speaker.expires)),
-        ("Consent", speaker.consent or "none noted"),
-    ]
-    report(as_json, speaker.to_dict(), *table(rows))
-
-
-def _describe_store(store: str | None, as_json: bool) -> None:
-    try:
-        with existing_store(store) as voices:
-            methods = Counter(each.method for each in voices.speakers())
-            label, encrypted = voices.store.database.label, bool(voices.store.voiceprints.key)
-    except NoStoreError as absent:
-        document = {"store": absent.place, "exists": False, "encrypted": False, "speakers": 0}
-        line = f"There is no store at {absent.place}. The first enrolment makes it."
-        report(as_json, document | {"methods": {}}, line)
-        return
-    document = {"store": label, "exists": True, "encrypted": encrypted, "speakers": methods.total()}
-    rows = [
-        ("Store", label),
-        ("Encrypted", "yes" if encrypted else "no"),
-        ("Speakers", str(methods.total())),
-        *((f"  on {method}", str(count)) for method, count in methods.most_common()),
-    ]
-    report(as_json, document | {"methods": dict(methods)}, *table(rows))
-
-
-@app.command()
-def delete(name: Name, store: options.Store = None, as_json: options.Json = False) -> None:
     """Erase a voiceprint for good."""
     with existing_store(store) as voices:
-        voices.delete(name)
-    report(as_json, {"deleted": name}, f"Deleted {name}.")
+        voices.delete(name, take=take)
+    if take is None:
+        report(as_json, {"deleted": name}, f"Deleted {name}.")
+    else:
+        report(as_json, {"name": name, "deleted_take": take}, f"Deleted take {take} of {name}.")
 
 
 @app.command()
@@ -123,7 +87,3 @@ def import_(
     with creating_store(store, model_file=model_file) as voices:
         count = voices.import_(*sources([file]), replace=replace, key=key)
     report(as_json, {"imported": count}, f"Imported {counted(count, 'speaker')}.")
-
-
-def _when(time: datetime | None) -> str:
-    return f"{time:%Y-%m-%d %H:%M} UTC" if time else "never"

@@ -1,73 +1,89 @@
-"""From raw scores to llrs and verdicts."""
+"""What was learnt from labelled speakers: the first of a verdict's two layers."""
 
+import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from earmark.decision.boundaries import RATES, Boundaries
+from earmark.decision.compensation import Compensation
 from earmark.decision.normalisation import NORMALISATIONS, Cohort
+from earmark.decision.pairing import Pairing
 from earmark.decision.scorer import Scorer
 from earmark.decision.side import stacked_sides, unstacked_sides
-from earmark.decision.traits import Described
+from earmark.decision.thresholds import RATES, Thresholds
 from earmark.methods import Method
-from earmark.packing import Arrays, Header, prefixed, within
+from earmark.packing import Arrays, Header, pack, prefixed, within
 
 _HIGHEST_FAR = 0.5
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """`boundaries` go by how many of a trial's sides are in the telephone band: 0, 1 or 2.
+    """A pairing that the material lacked has no `thresholds`, and its trials are never settled.
 
-    A pairing that the material lacked has none, and its trials are never settled.
+    A population may loosen a threshold to the one for `loosening` times the rate, and no further.
+    A `shipped` calibration that a store holds gives way to the one that is shipped now.
     """
 
     cohort: Cohort
-    boundaries: dict[int, Boundaries]
+    thresholds: dict[Pairing, Thresholds]
     lowest_far: float
+    loosening: float = 1.0
+    shipped: bool = False
 
-    def judge(self, trials: Described, far: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each trial's llr, whether to accept it, and whether to reject it."""
-        llr = np.zeros(len(trials.score))
-        accepted, too_low = np.zeros((2, len(llr)), bool)
-        for narrow_sides, boundaries in self.boundaries.items():
-            if (chosen := trials.narrow_sides == narrow_sides).any():
-                margin, llr[chosen], too_low[chosen] = boundaries.place(trials.where(chosen))
-                needed = np.interp(np.log(far), log_rates(self.lowest_far), boundaries.margins)
-                accepted[chosen] = np.isfinite(margin) & (margin > needed)
-        return llr, accepted, too_low & ~accepted
+    def thresholds_for(self, pairing: Pairing) -> Thresholds | None:
+        return self.thresholds.get(pairing) or self.thresholds.get(pairing.band)
+
+    def margin_needed(self, thresholds: Thresholds, far: float) -> float:
+        return float(np.interp(np.log(far), log_rates(self.lowest_far), thresholds.margins))
+
+    @cached_property
+    def digest(self) -> str:
+        header, arrays = self.parts()
+        return hashlib.sha256(pack("calibration", header, arrays)).hexdigest()
 
     def parts(self) -> tuple[Header, Arrays]:
-        shifts = self.cohort.scorer.shifts
-        header = {"normalisation": self.cohort.normalisation, "lowest_far": self.lowest_far}
-        arrays = {} if shifts is None else {"shifts": shifts}
-        for narrow_sides, boundaries in self.boundaries.items():
-            arrays |= prefixed(f"boundaries{narrow_sides}", vars(boundaries))
-        return header, {
-            **arrays,
-            **prefixed("references", stacked_sides(self.cohort.references)),
-            **prefixed("probes", stacked_sides(self.cohort.probes)),
+        header = {
+            "normalisation": self.cohort.normalisation,
+            "terms": {pairing.label: each.terms for pairing, each in self.thresholds.items()},
+            "lowest_far": self.lowest_far,
+            "loosening": self.loosening,
+            "shipped": self.shipped,
         }
+        compensation = self.cohort.scorer.compensation
+        parts = {
+            "compensation": compensation.arrays() if compensation else {},
+            "references": stacked_sides(self.cohort.references),
+            "probes": stacked_sides(self.cohort.probes),
+            **{pairing.label: each.arrays() for pairing, each in self.thresholds.items()},
+        }
+        named = (prefixed(name, part).items() for name, part in parts.items())
+        return header, {name: array for part in named for name, array in part}
 
     @classmethod
     def from_parts(cls, method: Method, header: Header, arrays: Arrays) -> "Calibration":
         """Raises `ValueError` or the like if the parts do not fit together."""
-        scorer = Scorer(method, arrays.get("shifts"))
+        compensation = within("compensation", arrays)
+        scorer = Scorer(method, Compensation(**compensation) if compensation else None)
         references, probes = (
             unstacked_sides(within(role, arrays)) for role in ("references", "probes")
         )
         cohort = Cohort(scorer, header["normalisation"], references, probes)
-        scorer.matrix(scorer.batch(references[:1]), scorer.batch(probes[:1]))
-        if (
-            cohort.normalisation not in NORMALISATIONS
-            or not 0 < header["lowest_far"] < _HIGHEST_FAR
-        ):
+        if references or probes or cohort.normalisation != "none":
+            scorer.matrix(scorer.batch(references[:1]), scorer.batch(probes[:1]))
+        lowest_far, loosening = header["lowest_far"], header["loosening"]
+        sound = cohort.normalisation in NORMALISATIONS and 0 < lowest_far < _HIGHEST_FAR
+        if not sound or loosening < 1:
             raise ValueError("misshapen calibration")
-        parts = {count: within(f"boundaries{count}", arrays) for count in range(3)}
-        boundaries = {count: Boundaries(**part) for count, part in parts.items() if part}
-        return cls(cohort, boundaries, header["lowest_far"])
+        thresholds = {
+            Pairing[label.upper()]: Thresholds(tuple(terms), **within(label, arrays))
+            for label, terms in header["terms"].items()
+        }
+        return cls(cohort, thresholds, lowest_far, loosening, bool(header["shipped"]))
 
 
 def log_rates(lowest_far: float) -> np.ndarray:
-    """The logs of the false-accept rates for which `Boundaries.margins` are measured."""
-    return np.linspace(np.log(lowest_far), np.log(_HIGHEST_FAR), RATES)
+    """The logs of the false-accept rates for which `Thresholds.margins` are measured."""
+    step = np.log(_HIGHEST_FAR / lowest_far) / (RATES - 1)
+    return np.asarray(np.log(lowest_far) + step * np.arange(RATES))

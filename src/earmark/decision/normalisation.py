@@ -10,6 +10,7 @@ from earmark.decision.scorer import Scorer
 from earmark.decision.side import Side
 
 Normalisation = Literal["none", "z", "t", "s", "as"]
+Moments = tuple[np.ndarray, np.ndarray]
 NORMALISATIONS = ("none", "z", "t", "s", "as")
 
 _ADAPTIVE_SHARE = 0.075
@@ -19,7 +20,10 @@ _SIDES_PER_BLOCK = 1024
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
-    """Impostors for both sides. It spans all conditions, and the closest share a side's own."""
+    """Impostors for both sides. It spans all conditions, and the closest share a side's own.
+
+    It is empty where neither the normalisation nor any term has a use for it.
+    """
 
     scorer: Scorer
     normalisation: Normalisation
@@ -33,6 +37,8 @@ class Cohort:
 
         `ignore` masks (sides, members) that are no impostors, for sides drawn from the same data.
         """
+        if not self.references:
+            return np.zeros((len(batch), 2))
         members = self._members[as_reference]
         statistics = np.empty((len(batch), 2))
         for start in range(0, len(batch), _SIDES_PER_BLOCK):
@@ -63,15 +69,15 @@ class Cohort:
 
 
 def normalise(
-    raw: np.ndarray, reference: np.ndarray, probe: np.ndarray, normalisation: Normalisation
+    raw: np.ndarray, reference: Moments, probe: Moments, normalisation: Normalisation
 ) -> np.ndarray:
-    """Each side is (trials, mean and deviation).
+    """(raw - mean) / deviation, by each side's scores against the cohort.
 
-    Z-norm is a threshold for each speaker, T-norm one for each probe, and S-norm their mean.
-    Adaptive S-norm counts only the closest of the cohort.
+    Z-norm takes the reference's moments, T-norm the probe's (Auckenthaler, Carey and Lloyd-Thomas,
+    2000), and S-norm the mean of the two results. Adaptive S-norm counts only the closest of the
+    cohort (Matejka and others, 2017).
     """
     if normalisation == "none":
         return raw
-    z: np.ndarray = (raw - reference[:, 0]) / reference[:, 1]
-    t: np.ndarray = (raw - probe[:, 0]) / probe[:, 1]
+    z, t = (np.asarray((raw - mean) / deviation) for mean, deviation in (reference, probe))
     return z if normalisation == "z" else t if normalisation == "t" else (z + t) / 2

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from earmark.decision.compensation import compensate
+from earmark.decision.compensation import Compensation
 from earmark.decision.side import Side
-from earmark.methods import Embedding, Method
-from earmark.methods.embedding import stack, unit
+from earmark.methods import Method, VectorMethod, vector_method
 
 _CELLS_PER_TILE = 1 << 22
 # Roughly how many cells of a tile cost as much as one trial gathered by its reference.
@@ -17,25 +17,35 @@ _VECTOR_GAIN, _TEMPLATE_GAIN = 30, 2
 
 @dataclass(frozen=True, eq=False)
 class Scorer:
-    """A batch is an array with a row for each side: its unit vector, or else its template."""
+    """A batch is an array with a row for each side: its vector, or else its template."""
 
     method: Method
-    shifts: np.ndarray | None = None
+    compensation: Compensation | None = None
 
     @property
     def has_vectors(self) -> bool:
-        return isinstance(self.method, Embedding)
+        return self._vector_method is not None
 
     def batch(self, sides: Sequence[Side]) -> np.ndarray:
-        if not self.has_vectors:
+        if self._vector_method is None:
             return np.fromiter((side.template for side in sides), object, len(sides))
-        vectors = unit(stack([side.template for side in sides]))
-        return vectors if self.shifts is None else compensate(vectors, sides, self.shifts)
+        vectors = self._vector_method.vectors([side.template for side in sides])
+        return self.compensation.apply(vectors, sides) if self.compensation else vectors
+
+    def crowding(self, sides: Sequence[Side]) -> np.ndarray:
+        """See `Compensation`. It is 0 where that has no estimate."""
+        if self._vector_method is None or self.compensation is None:
+            return np.zeros(len(sides))
+        vectors = self._vector_method.vectors([side.template for side in sides])
+        return self.compensation.crowding(vectors, sides)
+
+    def sounds_processed(self, side: Side) -> bool:
+        most = self.compensation.ordinary_crowding if self.compensation else None
+        return most is not None and bool(self.crowding([side])[0] > most)
 
     def matrix(self, references: np.ndarray, probes: np.ndarray) -> np.ndarray:
         if self.has_vectors:
-            cosines: np.ndarray = references @ probes.T
-            return cosines
+            return np.asarray(references @ probes.T)
         return self.method.score(references.tolist(), probes.tolist())
 
     def trials(
@@ -55,6 +65,10 @@ class Scorer:
             else:
                 scores[members] = self.matrix(block, probes[columns[members]])[0]
         return scores
+
+    @cached_property
+    def _vector_method(self) -> VectorMethod | None:
+        return vector_method(self.method)
 
 
 def _groups(labels: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:

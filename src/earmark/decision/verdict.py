@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-UNCALIBRATED_BAND = "uncalibrated_band"
+from earmark.reasons import Reason
 
 
 class Verdict(StrEnum):
@@ -23,7 +23,7 @@ class Decision:
     """
 
     verdict: Verdict
-    reason: str
+    reason: Reason
     advice: str | None
     score: float | None
     llr: float | None
@@ -34,34 +34,39 @@ class Decision:
         return self.verdict is Verdict.ACCEPT
 
     def to_dict(self) -> dict[str, Any]:
-        return {**asdict(self), "verdict": self.verdict.value}
+        return {**asdict(self), "verdict": self.verdict.value, "reason": self.reason.value}
 
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """Many trials' results, in arrays of one shape. Without a calibration there is only `score`.
+    """Many trials' results, in arrays of one shape.
 
-    A trial that is neither `accepted` nor `rejected` is a retry.
+    A trial is `judged` if there are thresholds for its bands. Otherwise its llr is 0. One that is
+    neither `accepted` nor `rejected` is a retry.
     """
 
     score: np.ndarray
-    llr: np.ndarray | None = None
-    accepted: np.ndarray | None = None
-    rejected: np.ndarray | None = None
+    llr: np.ndarray
+    judged: np.ndarray
+    accepted: np.ndarray
+    rejected: np.ndarray
 
     def decision(
-        self, trial: tuple[int, ...], method: str, speech_seconds: float, *, calibrated: bool
+        self, trial: tuple[int, ...], method: str, speech_seconds: float, *, processed: bool
     ) -> Decision:
-        assert self.llr is not None, "only calibrated scores hold decisions"
-        assert self.accepted is not None
-        assert self.rejected is not None
+        """`processed` says that the probe is unlike ordinary speech, which changes the advice."""
         figures = float(self.score[trial]), float(self.llr[trial]), method, speech_seconds
         if self.accepted[trial]:
-            return Decision(Verdict.ACCEPT, "match", None, *figures)
+            return Decision(Verdict.ACCEPT, Reason.MATCH, None, *figures)
         if self.rejected[trial]:
-            return Decision(Verdict.REJECT, "mismatch", None, *figures)
-        if not calibrated:
+            return Decision(Verdict.REJECT, Reason.MISMATCH, None, *figures)
+        if not self.judged[trial]:
             advice = "This method cannot judge that kind of line. Use another microphone or method."
-            return Decision(Verdict.RETRY, UNCALIBRATED_BAND, advice, *figures)
+            return Decision(Verdict.RETRY, Reason.UNCALIBRATED_BAND, advice, *figures)
         advice = "Speak again, for longer and close to the microphone."
-        return Decision(Verdict.RETRY, "inconclusive", advice, *figures)
+        if processed:
+            advice = (
+                "The sound is distorted or heavily processed. Turn off noise suppression and "
+                "effects, lower the gain, and check the recording's sample rate and bit rate."
+            )
+        return Decision(Verdict.RETRY, Reason.INCONCLUSIVE, advice, *figures)

@@ -12,8 +12,8 @@ from earmark.evaluation.corpus import Recording, file_problem, require_none
 from earmark.evaluation.find_audio import find_audio
 from earmark.evaluation.sides import Failure, make_sides
 from earmark.evaluation.workers import Workers
-from earmark.methods import Embedding
-from earmark.methods.embedding import stack, unit
+from earmark.methods import vector_method
+from earmark.methods.embedding import unit
 from earmark.system import System
 
 
@@ -35,7 +35,7 @@ def embed(
     cache: str | os.PathLike[str] | None = None,
 ) -> Embeddings:
     """A source is a file, or a folder that stands for all the recordings under it."""
-    if not isinstance(system.method, Embedding):
+    if (method := vector_method(system.method)) is None:
         raise UsageError(f"{system.name} makes no embeddings: choose a neural method")
     paths, problems = [], []
     for source in map(str, sources):
@@ -50,5 +50,6 @@ def embed(
     recordings = [Recording(os.path.realpath(path), channel) for path in paths]
     (made,) = make_sides([system], [], recordings, workers=workers, cache=cache)
     kept = [path for path, side in zip(paths, made.probes, strict=True) if side]
-    vectors = stack([side.template for side in made.probes if side])
+    templates = [side.template for side in made.probes if side]
+    vectors = method.vectors(templates) if templates else np.zeros((0, 0), np.float32)
     return Embeddings(kept, unit(vectors), made.failures)

@@ -1,15 +1,19 @@
 """Run an experiment through the very systems that verify."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from earmark.decision.gates import find_fault
+from earmark.decision.population import FEWEST_MEMBERS, Claims
 from earmark.decision.side import Side
+from earmark.errors import UsageError
 from earmark.evaluation.corpus import InputError
 from earmark.evaluation.experiment import Experiment, PlannedSide
 from earmark.evaluation.sides import Failure, MadeSides, make_sides
+from earmark.evaluation.stores import DrawnStore, drawn_stores
 from earmark.evaluation.summary import ScoredTrials, Sides, SideTable
 from earmark.evaluation.workers import Workers
 from earmark.system import System
@@ -31,16 +35,30 @@ def evaluate(
     systems: Sequence[System],
     experiment: Experiment,
     *,
+    store_size: int | None = None,
     workers: Workers | None = None,
     cache: str | os.PathLike[str] | None = None,
 ) -> list[Evaluation]:
-    """Each system's scores, with the verdicts that enrolling and then verifying would give."""
+    """Each system's scores, with the verdicts that enrolling and then verifying would give.
+
+    The speakers are enrolled in stores of `store_size`, or by default all in one. Each meets the
+    impostors of the whole experiment. A size of 1 gives what `compare` would say.
+    """
+    if store_size is not None and store_size < 1:
+        raise UsageError(f"a store holds at least 1 speaker, not {store_size}")
     references = [entry.recordings for entry in experiment.references]
     probes = [entry.recordings[0] for entry in experiment.probes]
-    made = make_sides(systems, references, probes, workers=workers, cache=cache)
+    firsts = {entry.speaker: at for at, entry in reversed(list(enumerate(experiment.references)))}
+    has_population = min(store_size or len(firsts), len(firsts)) >= FEWEST_MEMBERS
+    members = set(firsts.values()) if has_population else set()
+    made = make_sides(
+        systems, references, probes, with_pieces=members, workers=workers, cache=cache
+    )
     return [
         Evaluation(
-            score_trials(system, experiment, sides),
+            score_trials(
+                system, experiment, sides, drawn_stores(system, experiment, sides, store_size)
+            ),
             sides.failures,
             [experiment.references[at].name for at in np.flatnonzero(~sides.enrolled).tolist()],
         )
@@ -48,31 +66,34 @@ def evaluate(
     ]
 
 
-def score_trials(system: System, experiment: Experiment, made: MadeSides) -> ScoredTrials:
-    """A trial without a template stays in, below every score, and is a retry."""
-    trials = experiment.trials
-    references, rows = _present(made.references)
+def score_trials(
+    system: System, experiment: Experiment, made: MadeSides, stores: Iterable[DrawnStore]
+) -> ScoredTrials:
+    """A trial without a template or a store stays in, below every score, and is a retry."""
+    trials, names = experiment.trials, [entry.speaker for entry in experiment.references]
     probes, columns = _present(made.probes)
-    rows, columns = rows[trials.reference], columns[trials.probe]
-    scored = (rows >= 0) & (columns >= 0)
-    if not scored.any():
+    columns = columns[trials.probe]
+    score, llr = np.full(len(columns), -np.inf), np.zeros(len(columns))
+    judged, accepted, rejected = np.zeros((3, len(columns)), bool)
+    for held, population in stores:
+        references, rows = _present([made.references[at] for at in held])
+        row_of = np.full(len(names), -1, np.int32)
+        row_of[held] = rows
+        rows = row_of[trials.reference]
+        if (own := (rows >= 0) & (columns >= 0)).any():
+            claims = Claims(population, [names[at] for at in held if made.references[at]])
+            found = system.score(references, probes, (rows[own], columns[own]), claims=claims)
+            score[own], llr[own], judged[own], accepted[own], rejected[own] = vars(found).values()
+    if not np.isfinite(score).any():
         raise InputError(
             experiment.origin, [f"no trial could be scored; for one, {made.failures[0]}"]
         )
-    scores = system.score(references, probes, (rows[scored], columns[scored]))
-
-    def for_all_trials(values: np.ndarray | None, otherwise: float) -> np.ndarray | None:
-        return None if values is None else _spread(values, scored, otherwise)
-
-    accepted, rejected = (
-        for_all_trials(flags, False) for flags in (scores.accepted, scores.rejected)
-    )
-    if accepted is not None and rejected is not None:
-        enrolled = made.enrolled[trials.reference]
-        accepted, rejected = accepted & enrolled, rejected & enrolled
+    passes = np.array([bool(side and not find_fault(side.quality)) for side in made.probes])
+    settled = made.enrolled[trials.reference] & passes[trials.probe]
+    has_verdicts = system.calibration is not None or judged.any()
     return ScoredTrials(
         method=system.name,
-        scores=_spread(scores.score, scored, -np.inf),
+        scores=score,
         targets=trials.target,
         sides=Sides(
             _side_table(experiment.references, made.references),
@@ -80,15 +101,16 @@ def score_trials(system: System, experiment: Experiment, made: MadeSides) -> Sco
             trials.reference,
             trials.probe,
         ),
-        llr=for_all_trials(scores.llr, 0),
-        accepted=accepted,
-        rejected=rejected,
+        llr=llr if has_verdicts else None,
+        accepted=accepted & settled if has_verdicts else None,
+        rejected=rejected & settled if has_verdicts else None,
         columns=experiment.columns,
         no_template={
             "recordings": len(made.failures),
-            "references": len(made.references) - len(references),
-            "probes": len(made.probes) - len(probes),
+            "references": made.references.count(None),
+            "probes": made.probes.count(None),
         },
+        failure_to_enrol=float(1 - made.enrolled.mean()),
     )
 
 
@@ -96,12 +118,6 @@ def _present(sides: Sequence[Side | None]) -> tuple[list[Side], np.ndarray]:
     """The sides that exist, and each original's index among them, or -1."""
     exists = np.array([side is not None for side in sides])
     return list(filter(None, sides)), np.where(exists, exists.cumsum() - 1, -1).astype(np.int32)
-
-
-def _spread(values: np.ndarray, mask: np.ndarray, otherwise: float) -> np.ndarray:
-    spread = np.full(len(mask), otherwise, values.dtype)
-    spread[mask] = values
-    return spread
 
 
 def _side_table(entries: Sequence[PlannedSide], sides: Sequence[Side | None]) -> SideTable:

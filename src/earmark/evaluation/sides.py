@@ -1,18 +1,17 @@
 """The references and probes of several systems, from one pass over the audio."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from earmark.decision.gates import enrolment_fault
-from earmark.decision.side import Side
+from earmark.decision.takes import Take
 from earmark.evaluation.cache import Cache
 from earmark.evaluation.corpus import Recording
-from earmark.evaluation.extraction import FALSE_START, Extract, Request, extract
+from earmark.evaluation.extraction import Extract, Request, Want, extract
 from earmark.evaluation.grouping import linked_groups
 from earmark.evaluation.workers import Workers
 from earmark.system import System
@@ -34,12 +33,12 @@ class Failure:
 class MadeSides:
     """One system's sides, in the order asked for; None where no recording gave a template.
 
-    `enrolled` masks the references whose length and quality `System.enrol` would let through.
-    `failures` holds every recording that gave no template.
+    `enrolled` masks the references that `System.enrol` would let through. `failures` holds every
+    recording that gave no template.
     """
 
-    references: list[Side | None]
-    probes: list[Side | None]
+    references: list[Take | None]
+    probes: list[Take | None]
     enrolled: np.ndarray
     failures: list[Failure]
 
@@ -49,61 +48,82 @@ def make_sides(
     references: Sequence[tuple[Recording, ...]],
     probes: Sequence[Recording],
     *,
+    with_pieces: Container[int] = (),
     workers: Workers | None = None,
     cache: str | os.PathLike[str] | None = None,
 ) -> list[MadeSides]:
-    """Each file is decoded once, and a symmetric method sees each recording once.
+    """Each file is decoded once, or twice if it is wideband and must meet a call.
 
-    With a `cache` folder, whatever an earlier run made of the same content is used again.
+    The references whose indices are in `with_pieces` get their pieces. With a `cache` folder,
+    whatever an earlier run made of the same content is used again.
     """
+    enrolments = [
+        (tuple(recordings), Want.REFERENCE_WITH_PIECES if at in with_pieces else Want.REFERENCE)
+        for at, recordings in enumerate(references)
+    ]
     wanted = [
         (
-            [_reference_requests(at, system, recordings) for recordings in references],
-            [Request(at, (recording,), False) for recording in probes],
+            [Request(at, *enrolment) for enrolment in enrolments],
+            [Request(at, (recording,), Want.PROBE) for recording in probes],
         )
-        for at, system in enumerate(systems)
+        for at in range(len(systems))
     ]
-    requests = dict.fromkeys(
-        request for parts, singles in wanted for group in (*parts, singles) for request in group
-    )
-    jobs = linked_groups(list(requests), lambda request: [r.path for r in request.recordings])
     task = partial(extract, store=Cache(Path(cache).absolute()) if cache else None)
-    # Sides do not depend on the calibration, which is most of a system's bytes.
-    bare = [replace(system, calibration=None) for system in systems]
-    extracts: dict[Request, Extract] = {}
-    for index, results in (workers or Workers()).map(task, jobs, bare):
-        extracts.update(zip(jobs[index], map(Extract.from_bytes, results), strict=True))
-    return [
-        _assemble(system, parts, singles, extracts)
-        for system, (parts, singles) in zip(systems, wanted, strict=True)
-    ]
+    if all(len(recordings) == 1 for recordings in references):
+        # Only the same-person check needs the calibration, which is most of a system's bytes.
+        systems = [replace(system, calibration=None) for system in systems]
+
+    def run(requests: Iterable[Request]) -> dict[Request, Extract]:
+        jobs = linked_groups(
+            list(dict.fromkeys(requests)), lambda r: [e.path for e in r.recordings]
+        )
+        return {
+            request: Extract.from_bytes(packed)
+            for index, results in (workers or Workers()).map(task, jobs, systems)
+            for request, packed in zip(jobs[index], results, strict=True)
+        }
+
+    extracts = run(request for roles in wanted for role in roles for request in role)
+    if narrowing := _telephone_requests(wanted, extracts):
+        calls = run(narrowing.values())
+        for request, call in narrowing.items():
+            if side := extracts[request].side:
+                both = replace(side, telephone=calls[call].side)
+                extracts[request] = replace(extracts[request], side=both)
+    return [_assemble(*roles, extracts) for roles in wanted]
 
 
-def _reference_requests(at: int, system: System, recordings: Sequence[Recording]) -> list[Request]:
-    if system.method.symmetric:
-        return [Request(at, (recording,), False) for recording in recordings]
-    return [Request(at, tuple(recordings), True)]
+def _telephone_requests(
+    wanted: Sequence[tuple[list[Request], list[Request]]], extracts: dict[Request, Extract]
+) -> dict[Request, Request]:
+    """For each wideband side that will meet a call, the request for its telephone side."""
+
+    def in_band(requests: Sequence[Request], *, narrow: bool) -> list[Request]:
+        return [r for r in requests if (side := extracts[r].side) and side.quality.narrow == narrow]
+
+    return {
+        request: request._replace(want=want)
+        for references, probes in wanted
+        for own, others, want in (
+            (references, probes, Want.TELEPHONE_REFERENCE),
+            (probes, references, Want.TELEPHONE_PROBE),
+        )
+        if in_band(others, narrow=True)
+        for request in in_band(own, narrow=False)
+    }
 
 
 def _assemble(
-    system: System,
-    references: Sequence[Sequence[Request]],
-    probes: Sequence[Request],
-    extracts: dict[Request, Extract],
+    references: Sequence[Request], probes: Sequence[Request], extracts: dict[Request, Extract]
 ) -> MadeSides:
-    merged, enrolled = [], []
-    for requests in references:
-        parts = [extracts[request] for request in requests]
-        sides = [part.side for part in parts if part.side]
-        qualities = [quality for part in parts for quality in part.qualities]
-        merged.append(system.merge(sides) if sides else None)
-        reasons = {cause.reason for part in parts for cause in part.failures.values()}
-        enrolled.append(bool(sides) and reasons <= {FALSE_START} and not enrolment_fault(qualities))
     failures = {
         request.recordings[at]: Failure(str(request.recordings[at]), *cause)
-        for requests in (*references, probes)
-        for request in requests
+        for request in (*references, *probes)
         for at, cause in extracts[request].failures.items()
     }
-    probe_sides = [extracts[request].side for request in probes]
-    return MadeSides(merged, probe_sides, np.array(enrolled, bool), list(failures.values()))
+    return MadeSides(
+        [extracts[request].side for request in references],
+        [extracts[request].side for request in probes],
+        np.array([extracts[request].admitted for request in references], bool),
+        list(failures.values()),
+    )

@@ -92,6 +92,7 @@ class ScoredTrials:
     rejected: np.ndarray | None = None
     no_template: Mapping[str, int] = field(default_factory=dict)
     columns: Mapping[str, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
+    failure_to_enrol: float | None = None
 
     @cached_property
     def order(self) -> np.ndarray:
@@ -108,7 +109,8 @@ class Summary:
     """Rates are fractions and costs are normalised. A figure that the trials lack is None.
 
     `far` and `frr` are at the system's own verdicts, and `frr` includes the `retry_rate` of true
-    claims. `intervals` holds 95% intervals under the names of their figures.
+    claims. `failure_to_enrol` is the share of references that enrolment refuses, whose true claims
+    are in `frr` too. `intervals` holds 95% intervals under the names of their figures.
     """
 
     method: str
@@ -129,6 +131,7 @@ class Summary:
     far_same_gender: float | None = None
     frr: float | None = None
     retry_rate: float | None = None
+    failure_to_enrol: float | None = None
     hter: float | None = None
     hter_threshold: float | None = None
 
@@ -176,6 +179,7 @@ def summarise(
         costs=costs,
         no_template=dict(trials.no_template),
         intervals=intervals,
+        failure_to_enrol=trials.failure_to_enrol,
         **figures,
     )
 

@@ -6,13 +6,14 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from earmark.errors import EarmarkError, MismatchError, MissingExtraError, UsageError
+from earmark.presets.saved import packed_system, unpacked_system
 from earmark.system import System
 
 Job = TypeVar("Job")
@@ -70,7 +71,7 @@ class _Shipped(NamedTuple):
 
     packed: bytes
     far: float
-    fingerprint: str
+    name: str
 
 
 class _Backlog:
@@ -78,7 +79,7 @@ class _Backlog:
 
     def __init__(self, task: Task[Any, Any], jobs: Sequence[Any], systems: Sequence[System]):
         self._task, self._jobs, self._systems = task, jobs, systems
-        self.shipped = [_Shipped(s.to_bytes(), s.far, s.fingerprint) for s in systems]
+        self.shipped = [_Shipped(packed_system(s), s.far, s.name) for s in systems]
         self.started = 0
         self.flying: dict[Future[list[Any]], int] = {}
 
@@ -209,7 +210,9 @@ def _systems(shipped: Sequence[_Shipped]) -> list[System]:
 
 @lru_cache(maxsize=16)
 def _rebuilt(shipped: _Shipped) -> System:
-    system = System.from_bytes(shipped.packed, far=shipped.far)
-    if system.fingerprint != shipped.fingerprint:
-        raise MismatchError(f"a worker has other weights for {system.name}, or another Earmark")
-    return system
+    try:
+        return replace(unpacked_system(shipped.packed), far=shipped.far)
+    except MismatchError:
+        raise MismatchError(
+            f"a worker has other weights for {shipped.name}, or another Earmark"
+        ) from None

@@ -9,9 +9,9 @@ from earmark.features.framing import frame, map_blocks, power_spectrum
 
 FRAME_S, STEP_S = 0.032, 0.020
 _VOICE_BAND_HZ = (150, 4000)
-_RANGE_DB = 35  # speech spans about this much below its peaks
-_ABOVE_FLOOR_DB = 4
-_MARGIN_FRAMES = 5  # keeps the weak sounds at the edges of words, and pauses within them
+RANGE_DB = 35  # speech spans about this much below its peaks
+ABOVE_FLOOR_DB = 4
+MARGIN_FRAMES = 5  # keeps the weak sounds at the edges of words, and pauses within them
 
 
 def short_spectra(audio: Audio, filters: np.ndarray) -> np.ndarray:
@@ -39,12 +39,17 @@ def peak_power(power: np.ndarray) -> float:
     return float(np.partition(power, -rank)[-rank]) if rank else 0.0
 
 
-def loud_frames(power: np.ndarray, *, among: np.ndarray | None = None) -> np.ndarray:
-    """(frames,) of power -> a mask of those near the peak of `among`, and above the background."""
-    peak = peak_power(power if among is None else power[among])
+def near_peak(power: np.ndarray, *, among: np.ndarray) -> np.ndarray:
+    """(frames,) of power -> a mask of those within speech's range of the peak of `among`."""
+    return power > peak_power(power[among]) * 10 ** (-RANGE_DB / 10)
+
+
+def loud_frames(power: np.ndarray) -> np.ndarray:
+    """(frames,) of power -> a mask of those near the peak, and above the background."""
+    peak = peak_power(power)
     audible = np.sort(power[power >= peak * 1e-7])
     floor = audible[len(audible) // 20] if len(audible) else 0.0
-    return power > max(peak * 10 ** (-_RANGE_DB / 10), floor * 10 ** (_ABOVE_FLOOR_DB / 10), 1e-20)
+    return power > max(peak * 10 ** (-RANGE_DB / 10), floor * 10 ** (ABOVE_FLOOR_DB / 10), 1e-20)
 
 
 def moving_mean(values: np.ndarray, reach: int) -> np.ndarray:
@@ -56,7 +61,7 @@ def moving_mean(values: np.ndarray, reach: int) -> np.ndarray:
 
 
 def with_margins(mask: np.ndarray) -> np.ndarray:
-    return moving_mean(mask, _MARGIN_FRAMES) > 0
+    return moving_mean(mask, MARGIN_FRAMES) > 0
 
 
 def keep_frames(audio: Audio, mask: np.ndarray) -> Audio:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from earmark.errors import UsageError
-from earmark.methods.base import Method, Template
+from earmark.methods.base import Method, Template, VectorMethod, vector_method
 from earmark.methods.embedding import Embedding, open_embedding
-from earmark.methods.fusion import Fusion
+from earmark.methods.fusion import Fusion, fuse
 from earmark.methods.sphericity import Sphericity
 from earmark.methods.vq import VectorQuantisation
 
@@ -17,15 +17,18 @@ __all__ = [
     "Method",
     "Sphericity",
     "Template",
+    "VectorMethod",
     "VectorQuantisation",
     "build_method",
+    "precision_of",
+    "vector_method",
 ]
 
 METHODS: dict[str, Callable[..., Method]] = {
     "vq": VectorQuantisation,
     "sphericity": Sphericity,
     "embedding": open_embedding,
-    "fusion": lambda methods, weights: Fusion(tuple(map(build_method, methods)), tuple(weights)),
+    "fusion": lambda methods, weights: fuse(list(map(build_method, methods)), weights),
 }
 
 
@@ -39,3 +42,10 @@ def build_method(settings: Mapping[str, Any]) -> Method:
         return METHODS[kind](**options)
     except TypeError as error:
         raise UsageError(f"bad options for {kind}: {error}") from None
+
+
+def precision_of(method: Method) -> str | None:
+    """That of its networks: `int8` or `float32`, or both. None if it has none."""
+    if isinstance(method, Fusion):
+        return " and ".join(sorted(set(filter(None, map(precision_of, method.methods))))) or None
+    return method.model.network.precision if isinstance(method, Embedding) else None

@@ -1,12 +1,13 @@
 """The one interface of every method."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from earmark.audio import Audio
 from earmark.errors import UnusableSpeechError
+from earmark.reasons import Reason
 
 Template = Mapping[str, np.ndarray]
 
@@ -35,6 +36,18 @@ class Method(Protocol):
         """A (references, probes) matrix; higher means more alike."""
 
 
+@runtime_checkable
+class VectorMethod(Method, Protocol):
+    """A method whose scores are dot products, so that they can be compensated and searched."""
+
+    def vectors(self, templates: Sequence[Template]) -> np.ndarray:
+        """(templates, dims) of float32, for references and probes alike."""
+
+
+def vector_method(method: Method) -> VectorMethod | None:
+    return method if isinstance(method, VectorMethod) else None
+
+
 def require_frames(count: int, least: int) -> None:
     if count < least:
-        raise UnusableSpeechError("too short to make a template of", "too_short")
+        raise UnusableSpeechError("too short to make a template of", Reason.TOO_SHORT)

@@ -1,7 +1,7 @@
 """Neural speaker embeddings, scored by cosine."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,10 +10,10 @@ from earmark import examples
 from earmark.audio import RATE, Audio, load_audio
 from earmark.features.cepstra import subtract_mean
 from earmark.features.fbank import STEP_S, fbank
-from earmark.features.speech import find_speech
 from earmark.methods.base import Template, require_frames
 from earmark.models.catalogue import Inputs
 from earmark.models.runtime import Model, open_model
+from earmark.speech import find_speech
 
 MAX_WINDOW_S = 12
 _MIN_FRAMES = 16
@@ -30,7 +30,11 @@ class Embedding:
         return {"kind": "embedding", **self.model.settings()}
 
     def identity(self) -> dict[str, Any]:
-        return {"kind": "embedding", "weights": self.model.weights_id, **asdict(self.model.inputs)}
+        return {
+            "kind": "embedding",
+            "weights": self.model.weights_id,
+            **self.model.inputs.identity(),
+        }
 
     def reference(self, recordings: Sequence[Audio]) -> Template:
         return self.merge([self.probe(recording) for recording in recordings])
@@ -44,11 +48,13 @@ class Embedding:
 
     def merge(self, references: Sequence[Template]) -> Template:
         seconds = np.array([reference["seconds"] for reference in references])
-        return _template(seconds @ stack(references) / seconds.sum(), seconds.sum())
+        return _template(seconds @ _stack(references) / seconds.sum(), seconds.sum())
 
     def score(self, references: Sequence[Template], probes: Sequence[Template]) -> np.ndarray:
-        cosines: np.ndarray = unit(stack(references)) @ unit(stack(probes)).T
-        return cosines
+        return np.asarray(self.vectors(references) @ self.vectors(probes).T)
+
+    def vectors(self, templates: Sequence[Template]) -> np.ndarray:
+        return unit(_stack(templates))
 
 
 def open_embedding(**settings: Any) -> Embedding:
@@ -74,7 +80,7 @@ def example_features(inputs: Inputs) -> list[np.ndarray]:
     return [model_features(random_line(rng, noises).carry(each, rng), inputs) for each in pieces]
 
 
-def stack(templates: Sequence[Template]) -> np.ndarray:
+def _stack(templates: Sequence[Template]) -> np.ndarray:
     """(templates, dims) of embeddings."""
     return np.array([template["embedding"] for template in templates], np.float32)
 

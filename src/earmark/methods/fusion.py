@@ -8,7 +8,7 @@ import numpy as np
 
 from earmark.audio import Audio
 from earmark.errors import UsageError
-from earmark.methods.base import Method, Template
+from earmark.methods.base import Method, Template, VectorMethod, vector_method
 from earmark.packing import prefixed, within
 
 
@@ -53,6 +53,27 @@ class Fusion:
             for at, method in enumerate(self.methods)
         ]
         return np.tensordot(self.weights, scores, 1)
+
+
+@dataclass(frozen=True)
+class VectorFusion(Fusion):
+    """Of vector methods alone. Their vectors, end to end, give the weighted sum."""
+
+    methods: tuple[VectorMethod, ...]
+
+    def vectors(self, templates: Sequence[Template]) -> np.ndarray:
+        parts = [
+            weight**0.5 * method.vectors(_part(at, templates))
+            for at, (method, weight) in enumerate(zip(self.methods, self.weights, strict=True))
+        ]
+        return np.hstack(parts)
+
+
+def fuse(methods: Sequence[Method], weights: Sequence[float]) -> Fusion:
+    vector_methods = tuple(filter(None, map(vector_method, methods)))
+    if len(vector_methods) == len(methods):
+        return VectorFusion(vector_methods, tuple(weights))
+    return Fusion(tuple(methods), tuple(weights))
 
 
 def _joined(parts: Iterable[Template]) -> Template:

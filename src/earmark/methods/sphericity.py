@@ -33,7 +33,7 @@ class Sphericity:
     def identity(self) -> dict[str, Any]:
         return self.settings()
 
-    def vectors(self, recording: Audio) -> np.ndarray:
+    def frame_vectors(self, recording: Audio) -> np.ndarray:
         """(frames, 13): 12 linear-frequency cepstra, and the log energy scaled to 0-1."""
         audio = recording.resampled(self.rate)
         if self.zero_mean and len(audio.samples):
@@ -49,7 +49,7 @@ class Sphericity:
         return self.merge([self.probe(recording) for recording in recordings])
 
     def probe(self, recording: Audio) -> Template:
-        vectors = self.vectors(recording)
+        vectors = self.frame_vectors(recording)
         centred = subtract_mean(vectors)
         return gaussian(vectors.mean(axis=0), centred.T @ centred / len(vectors), len(vectors))
 

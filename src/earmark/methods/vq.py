@@ -55,7 +55,7 @@ class VectorQuantisation:
     def identity(self) -> dict[str, Any]:
         return self.settings()
 
-    def vectors(self, recording: Audio) -> np.ndarray:
+    def frame_vectors(self, recording: Audio) -> np.ndarray:
         """(frames, dims) from 20 ms Hamming frames every 9 ms."""
         emphasised = pre_emphasise(recording.resampled(self.rate))
         frames = frame(emphasised, length_s=0.020, step_s=0.009)
@@ -73,10 +73,10 @@ class VectorQuantisation:
         return np.hstack(tracks, dtype=np.float32)
 
     def reference(self, recordings: Sequence[Audio]) -> Template:
-        return self._codebook(np.concatenate([self.vectors(audio) for audio in recordings]))
+        return self._codebook(np.concatenate([self.frame_vectors(audio) for audio in recordings]))
 
     def probe(self, recording: Audio) -> Template:
-        vectors = self.vectors(recording)
+        vectors = self.frame_vectors(recording)
         if self.scoring == "string":
             vectors, _ = lbg(vectors, self.string_codewords)
         return {"vectors": vectors}

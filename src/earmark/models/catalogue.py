@@ -30,6 +30,15 @@ class Inputs:
             )
         object.__setattr__(self, "scale", float(self.scale))
 
+    def identity(self) -> dict[str, object]:
+        """For fingerprints. A new option belongs here only where it is not at its default."""
+        return {
+            "bins": self.bins,
+            "window": self.window,
+            "scale": self.scale,
+            "subtract_mean": self.subtract_mean,
+        }
+
 
 @dataclass(frozen=True)
 class HubFile:

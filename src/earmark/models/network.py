@@ -12,7 +12,10 @@ from earmark.errors import ModelError
 class Network:
     """A speaker model on one thread. Callers get parallelism by running several calls at once."""
 
-    def __init__(self, path: Path, rewritten: bytes | None = None) -> None:
+    def __init__(
+        self, path: Path, rewritten: bytes | None = None, *, precision: str = "float32"
+    ) -> None:
+        self.precision = precision
         onnxruntime = _runtime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1

@@ -1,6 +1,7 @@
 """Open a model, and find out which weights it really holds."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -30,18 +31,6 @@ class Model:
     inputs: Inputs
     weights_id: str
     network: Network = field(compare=False, repr=False)
-
-    @property
-    def misnamed(self) -> bool:
-        """Whether it has a catalogue model's name, and other weights."""
-        if self.name is None:
-            return False
-        entry = CATALOGUE[self.name]
-        if entry.by_output:
-            return self.weights_id != self.name
-        if entry.hub:
-            return self.weights_id != entry.hub.sha256
-        return self.file is not None and self.weights_id != sha256(DATA / f"{self.name}.onnx")
 
     def settings(self) -> dict[str, Any]:
         place = {"model": self.name, "file": self.file and str(self.file)}
@@ -78,8 +67,28 @@ def open_model(
     if model and not file and (hub := CATALOGUE[model].hub) and digest != hub.sha256:
         raise ModelError(f"{path}: damaged since its download; delete it to fetch it again")
     described = CATALOGUE[model].inputs if model else Inputs(**inputs)
-    network, weights_id = _load(path, digest, model, examples if int8_wanted() else None)
-    return Model(model, path if file else None, described, weights_id, network)
+    network, weights = _load(path, digest, model, examples if int8_wanted() else None)
+    return Model(model, path if file else None, described, weights, network)
+
+
+def weights_id(model: str) -> str:
+    """What `Model.weights_id` is for a catalogue model's own weights."""
+    known = CATALOGUE[model]
+    if known.by_output:
+        return model
+    return known.hub.sha256 if known.hub else sha256(DATA / f"{model}.onnx")
+
+
+def holds_model(file: Path, model: str) -> bool:
+    """Whether the file has that catalogue model's weights."""
+    known = CATALOGUE[model]
+    with suppress(OSError, ModelError):
+        if known.by_output:
+            digest = sha256(file)
+            return Int8Cache(digest).exists or _load(file, digest, model, None)[1] == model
+        size = known.hub.size if known.hub else (DATA / f"{model}.onnx").stat().st_size
+        return file.stat().st_size == size and sha256(file) == weights_id(model)
+    return False
 
 
 def fixed_input(bins: int) -> np.ndarray:

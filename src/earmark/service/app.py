@@ -13,9 +13,9 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
+from earmark.access import Gatekeeper
 from earmark.errors import StoreError
 from earmark.service import deciding, managing
-from earmark.service.access import Service
 from earmark.service.limits import Limits
 from earmark.service.metrics import Metrics
 from earmark.service.middleware import EveryResponse
@@ -59,7 +59,14 @@ def create_app(
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.service = Service(verifier, limits, queue, metrics, admin_key)
+    app.state.limits, app.state.queue = limits, queue
+    app.state.gatekeeper = Gatekeeper(
+        verifier,
+        admin_key=admin_key,
+        identifications_per_minute=limits.identifications_per_minute,
+        scoring=queue.cores,
+        observe=metrics.count_verdict,
+    )
     app.add_middleware(EveryResponse, metrics=metrics)
     answer_with_problems(app)
     for routes in (deciding, managing):

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from earmark.access.gatekeeper import IDENTIFICATIONS_PER_MINUTE
+
 MAX_FILES = 10
 
 
@@ -16,5 +18,5 @@ class Limits:
     upload_seconds: float = 120
     audio_seconds: float = 300
     queue: int = 64
-    identifications_per_minute: int = 30
+    identifications_per_minute: int = IDENTIFICATIONS_PER_MINUTE
     workers: int | None = None

@@ -2,7 +2,9 @@
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
+from earmark.decision.verdict import Decision
 from earmark.service.queue import ScoringQueue
+from earmark.verifier import Identification
 
 
 class Metrics:
@@ -20,3 +22,6 @@ class Metrics:
         )
         held = Gauge("earmark_queue", "Requests with audio in hand", registry=registry)
         held.set_function(lambda: queue.admitted)
+
+    def count_verdict(self, action: str, result: Decision | Identification) -> None:
+        self.verdicts.labels(action, result.verdict, result.reason).inc()

@@ -12,6 +12,8 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from earmark import errors
+from earmark.access.scopes import disclosed_fault, is_admin
+from earmark.store.keys import ApiKey
 
 MEDIA_TYPE = "application/problem+json"
 _RETRY_AFTER_S = 5
@@ -35,7 +37,13 @@ _CALLERS_FAULTS = (
     (errors.UnusableSpeechError, 422, "unusable_speech"),
     (errors.UsageError, 422, "bad_request"),
     (errors.UnknownSpeakerError, 404, "unknown_speaker"),
+    (errors.UnknownTakeError, 404, "unknown_take"),
     (errors.PromptError, 404, "unknown_prompt"),
+    (errors.ForbiddenError, 403, "forbidden"),
+    (errors.LockedError, 429, "locked"),
+    (errors.QuotaError, 429, "over_quota"),
+    (errors.PromptLimitError, 429, "too_many_prompts"),
+    (errors.MissingExtraError, 501, "not_installed"),
 )
 
 _log = logging.getLogger("earmark")
@@ -76,10 +84,10 @@ def answer_with_problems(app: FastAPI) -> None:
 
 
 async def _respond(request: Request, error: Exception) -> JSONResponse:
-    return _as_problem(error, is_admin=getattr(request.state, "is_admin", False)).response()
+    return _as_problem(error, getattr(request.state, "key", None)).response()
 
 
-def _as_problem(error: Exception, *, is_admin: bool) -> Problem:
+def _as_problem(error: Exception, key: ApiKey | None) -> Problem:
     match error:
         case Problem():
             return error
@@ -89,25 +97,22 @@ def _as_problem(error: Exception, *, is_admin: bool) -> Problem:
         case HTTPException():
             code = HTTPStatus(error.status_code).name.lower()
             return Problem(error.status_code, code, error.detail, headers=error.headers)
-        case errors.PromptLimitError():
-            return Problem(429, "too_many_prompts", str(error), wait_s=error.wait_s)
-        case errors.MissingExtraError():
-            return Problem(501, "not_installed", str(error))
+        case errors.AuthenticationError():
+            detail = "send a valid key as 'Authorization: Bearer KEY'"
+            return Problem(401, "unauthorized", detail, headers={"WWW-Authenticate": "Bearer"})
         case errors.EarmarkError():
-            return _from_library(error, is_admin)
+            return _from_library(error, key)
     return Problem(500, "unexpected", "an unexpected error; the service's log has it")
 
 
-def _from_library(error: errors.EarmarkError, is_admin: bool) -> Problem:
+def _from_library(error: errors.EarmarkError, key: ApiKey | None) -> Problem:
     for kind, status, code in _CALLERS_FAULTS:
         if isinstance(error, kind):
-            problem = Problem(status, code, str(error))
+            problem = Problem(status, code, str(error), wait_s=getattr(error, "wait_s", 0))
             if isinstance(error, errors.UnusableSpeechError):
                 problem.body["reason"] = error.reason
             return problem
     _log.error("%s", error)
-    if is_admin and isinstance(error, errors.MismatchError):
+    if is_admin(key) and isinstance(error, errors.MismatchError):
         return Problem(409, "method_mismatch", str(error))
-    # These messages name speakers, files and hosts.
-    detail = str(error) if is_admin else "the service cannot answer now; its log has the cause"
-    return Problem(503, "unavailable", detail, wait_s=_RETRY_AFTER_S)
+    return Problem(503, "unavailable", disclosed_fault(key, error), wait_s=_RETRY_AFTER_S)

@@ -1,6 +1,7 @@
 """Inference on threads of its own, behind a bounded queue."""
 
 import asyncio
+import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -21,7 +22,10 @@ class ScoringQueue:
     def __init__(self, limits: Limits) -> None:
         self._held: Counter[str] = Counter()
         self._depth = limits.queue
-        self._pool = ThreadPoolExecutor(limits.workers or cpu_count(), "earmark-worker")
+        cores = limits.workers or cpu_count()
+        # Twice the threads, so that a core is not idle while its last verdict goes to the disk.
+        self.cores = threading.Semaphore(cores)
+        self._pool = ThreadPoolExecutor(2 * cores, "earmark-worker")
 
     @property
     def admitted(self) -> int:
@@ -41,8 +45,10 @@ class ScoringQueue:
         finally:
             self._held[key_name] -= 1
 
-    async def run(self, work: Callable[[], Result]) -> Result:
-        return await asyncio.wrap_future(self._pool.submit(work))
+    async def run(
+        self, work: Callable[..., Result], *arguments: object, **options: object
+    ) -> Result:
+        return await asyncio.wrap_future(self._pool.submit(work, *arguments, **options))
 
     def close(self) -> None:
         self._pool.shutdown()

@@ -44,6 +44,10 @@ class IdentificationOptions(AudioOptions):
     top: int = Field(5, ge=1, le=MAX_TOP, description="How many candidates an admin key gets.")
 
 
+class DeletionOptions(Options):
+    take: str | None = Field(None, description="The id of the one take to undo.")
+
+
 class SpeakersOptions(Options):
     after: str = Field("", description="The `next` of the page before.")
     limit: int = Field(1000, ge=1, le=_MAX_PAGE)
@@ -76,6 +80,7 @@ class EnrolmentResponse(BaseModel):
     added_seconds: float
     ideal_seconds: float
     progress: float = Field(description="From 0 to 1.")
+    take: str = Field(description="The id by which to undo this call.")
     replaced: bool = Field(description="Whether an earlier voiceprint is gone.")
     consent: str | None = Field(description="The note that now applies.")
     expires: AwareDatetime | None = Field(description="The expiry that now applies.")

@@ -38,3 +38,20 @@ TELEPHONE_CODECS = (
     Codec("g726", "wav", 8_000, 32_000),
     Codec("libopus", "ogg", 8_000, 7_000),
 )
+LOW_RATE_CODECS = (
+    Codec("libmp3lame", "mp3", 8_000, 8_000),
+    Codec("libmp3lame", "mp3", 16_000, 8_000),
+    Codec("libmp3lame", "mp3", 16_000, 16_000),
+    Codec("libmp3lame", "mp3", 24_000, 24_000),
+    Codec("libopus", "ogg", 8_000, 5_000),
+    Codec("libopus", "ogg", 16_000, 6_000),
+    Codec("libopus", "ogg", 16_000, 10_000),
+    Codec("aac", "adts", 8_000, 8_000),
+    Codec("aac", "adts", 16_000, 10_000),
+    Codec("aac", "adts", 16_000, 16_000),
+    Codec("g726", "wav", 8_000, 16_000),
+    Codec("g723_1", "wav", 8_000, 6_300),
+    Codec("adpcm_ima_wav", "wav", 8_000, 32_000),
+    Codec("mp2", "mp2", 16_000, 16_000),
+    Codec("wmav2", "asf", 16_000, 24_000),
+)

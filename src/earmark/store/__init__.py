@@ -31,8 +31,8 @@ class Store:
             raise
         self.systems = SavedSystems(self.database, self.voiceprints)
         self.prompts = Prompts(self.database)
-        self.attempts = Attempts(self.database, self.audit)
-        self.keys = ApiKeys(self.database, self.audit)
+        self.attempts = Attempts(self.database)
+        self.keys = ApiKeys(self.database)
 
     def close(self) -> None:
         self.database.close()

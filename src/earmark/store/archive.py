@@ -18,10 +18,10 @@ from earmark.outputs import EXPORT, output_file
 from earmark.store import Store
 from earmark.store.encryption import NAMELESS, Cipher
 from earmark.store.names import canonical_name, canonical_note
-from earmark.store.records import Speaker, Voiceprint, moment
+from earmark.store.records import Speaker, StoredVoiceprint, moment
 from earmark.store.voiceprints import encrypted
 
-VERSION = 1
+VERSION = 2
 _FORMAT = "earmark export"
 _MAX_LINE_BYTES = 384 << 20  # the largest saved system, in base64
 
@@ -47,7 +47,7 @@ def write_export(store: Store, file: File) -> int:
     return count
 
 
-def read_export(file: File, key: str | None) -> Iterator[SavedSystem | Voiceprint]:
+def read_export(file: File, key: str | None) -> Iterator[SavedSystem | StoredVoiceprint]:
     """Damage may show only at the end, so keep nothing until this is exhausted."""
     label, number = label_of(file), 0
     digest, cipher = hashlib.sha256(), None
@@ -73,7 +73,7 @@ def read_export(file: File, key: str | None) -> Iterator[SavedSystem | Voiceprin
                     data = cipher.decrypt(
                         b64decode(line["data"]), speaker.name, speaker.fingerprint
                     )
-                    yield Voiceprint(speaker, data)
+                    yield StoredVoiceprint(speaker, data)
                 digest.update(_encoded(line))
     except OSError as error:
         raise FormatError(error.strerror or error) from None
@@ -99,7 +99,11 @@ def _lines(store: Store) -> Iterator[_Line]:
     store.voiceprints.check()
     cipher = store.voiceprints.cipher
     now = store.database.clock()
-    yield {"format": _FORMAT, "version": VERSION, "seal": cipher.seal and _text(cipher.seal)}
+    yield {
+        "format": _FORMAT,
+        "version": VERSION,
+        "seal": cipher.key_record and _text(cipher.key_record),
+    }
     with store.database.snapshot() as connection:
         for fingerprint, data in store.systems.scan_encrypted(connection):
             yield {"system": fingerprint, "data": _text(data)}

@@ -2,7 +2,6 @@
 
 from sqlalchemy import bindparam, case, select
 
-from earmark.store.audit import Audit
 from earmark.store.database import Database
 from earmark.store.schema import lockouts, prompts, quotas
 
@@ -17,8 +16,8 @@ _LOCKING = _STANDING.with_for_update()
 
 
 class Attempts:
-    def __init__(self, database: Database, audit: Audit) -> None:
-        self._database, self._audit = database, audit
+    def __init__(self, database: Database) -> None:
+        self._database = database
 
     def locked_for(self, name: str) -> float:
         with self._database.read() as connection:
@@ -52,7 +51,6 @@ class Attempts:
     def unlock(self, name: str) -> bool:
         """Forget a name's failures and its count of prompts, and say whether it had any."""
         with self._database.write() as connection:
-            self._audit.record("unlock", name)
             erasures = [table.delete().where(table.c.name == name) for table in (lockouts, prompts)]
             return sum(connection.execute(each).rowcount for each in erasures) > 0
 

@@ -1,8 +1,5 @@
 """Who did what, and the verdict. Never audio, voiceprints or scores."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -13,7 +10,6 @@ from earmark.store.records import Record
 from earmark.store.schema import audit as table
 
 _INSERT = table.insert()
-_actor: ContextVar[str | None] = ContextVar("actor", default=None)
 
 
 @dataclass(frozen=True)
@@ -31,26 +27,17 @@ class Audit:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    @property
-    def actor(self) -> str | None:
-        return _actor.get()
-
-    @contextmanager
-    def acting(self, actor: str) -> Iterator[None]:
-        """Within this, a change and its event are written in one transaction."""
-        token = _actor.set(actor)
-        try:
-            yield
-        finally:
-            _actor.reset(token)
-
     def record(
-        self, action: str, name: str | None = None, outcome: str = "done", reason: str | None = None
+        self,
+        actor: str,
+        action: str,
+        name: str | None = None,
+        outcome: str = "done",
+        reason: str | None = None,
     ) -> None:
-        """Nothing is written outside `acting`: a library's caller keeps its own trail."""
-        if (actor := _actor.get()) is None:
-            return
+        """Within a write, the event stands or falls with that change."""
         row = {"actor": actor, "action": action, "name": name, "outcome": outcome, "reason": reason}
+        row = {column: text and str(text) for column, text in row.items()}  # enums, as words
         with self._database.write() as connection:
             connection.execute(_INSERT, {**row, "time": self._database.clock()})
 
@@ -69,6 +56,4 @@ class Audit:
     def erase_before(self, time: datetime) -> int:
         with self._database.write() as connection:
             old = table.delete().where(table.c.time < time.timestamp())
-            count = connection.execute(old).rowcount
-            self.record("erase_audit", reason=f"before {time.isoformat()}")
-        return count
+            return connection.execute(old).rowcount

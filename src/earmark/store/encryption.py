@@ -2,9 +2,10 @@
 
 import hashlib
 import hmac
+import operator
 import os
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from earmark.errors import FormatError, StoreError
 
@@ -12,38 +13,57 @@ if TYPE_CHECKING:
     from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 NAMELESS = ""  # what a saved system is bound to; no speaker can be
-_SALT_BYTES = 16
+_KEY_BYTES = 32
+_SALT_BYTES = _CHECK_BYTES = 16
 _NONCE_BYTES = 12
+
+
+class Cost(NamedTuple):
+    """The parameters of scrypt (RFC 7914), with N as its logarithm."""
+
+    log_n: int
+    r: int
+    p: int
+
+
+# Raising this applies to each store when it is next encrypted, or its key is rotated.
+COST = Cost(14, 8, 1)
+_FORMAT_1_COST = Cost(14, 8, 1)  # which did not record its own
+_HIGHEST_COST = Cost(20, 8, 4)  # an export from outside must not ask for all the memory
 
 
 @dataclass(frozen=True)
 class Cipher:
-    """`seal` is a salt and a check value, kept beside the voiceprints. Without one, bytes pass."""
+    """Without a `key_record`, bytes pass as they are.
 
-    seal: bytes | None = None
+    That record is kept beside the voiceprints. It holds a salt, a check value, and the `Cost`.
+    """
+
+    key_record: bytes | None = None
     _aes: "AESGCM | None" = field(default=None, repr=False)
 
     @classmethod
     def new(cls, key: str | None) -> "Cipher":
-        return cls._derived(key, os.urandom(_SALT_BYTES)) if key else cls()
+        if not key:
+            return cls()
+        salt = os.urandom(_SALT_BYTES)
+        aes, check = _derive(key, salt, COST)
+        return cls(salt + check + bytes(COST), aes)
 
     @classmethod
-    def opening(cls, seal: bytes | None, key: str | None, label: str) -> "Cipher":
-        if seal is None:
+    def opening(cls, key_record: bytes | None, key: str | None, label: str) -> "Cipher":
+        if key_record is None:
             return cls()
         if not key:
             raise StoreError(f"{label}: its voiceprints are encrypted; set EARMARK_KEY")
-        cipher = cls._derived(key, seal[:_SALT_BYTES])
-        if not hmac.compare_digest(cipher.seal or b"", seal):
+        salt, rest = key_record[:_SALT_BYTES], key_record[_SALT_BYTES:]
+        cost = tuple(rest[_CHECK_BYTES:]) or _FORMAT_1_COST
+        if len(cost) != len(COST) or 0 in cost or any(map(operator.gt, cost, _HIGHEST_COST)):
+            raise StoreError(f"{label}: its encryption is damaged, or from a newer Earmark")
+        aes, check = _derive(key, salt, Cost(*cost))
+        if not hmac.compare_digest(check, rest[:_CHECK_BYTES]):
             raise StoreError(f"{label}: wrong key; its voiceprints need another EARMARK_KEY")
-        return cipher
-
-    @classmethod
-    def _derived(cls, key: str, salt: bytes) -> "Cipher":
-        from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-
-        material = hashlib.scrypt(os.fsencode(key), salt=salt, n=2**14, r=8, p=1, dklen=48)
-        return cls(salt + material[32:], AESGCM(material[:32]))
+        return cls(key_record, aes)
 
     def encrypt(self, data: bytes, name: str, fingerprint: str) -> bytes:
         if self._aes is None:
@@ -62,6 +82,15 @@ class Cipher:
         except (InvalidTag, ValueError):
             what = f"the voiceprint of {name!r}" if name else f"the saved system {fingerprint}"
             raise FormatError(f"{what} is damaged, or belongs to another name") from None
+
+
+def _derive(key: str, salt: bytes, cost: Cost) -> tuple["AESGCM", bytes]:
+    """The cipher, and a value by which to know the key again."""
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+    work = {"n": 1 << cost.log_n, "r": cost.r, "p": cost.p, "maxmem": 2**31 - 1}
+    derived = hashlib.scrypt(os.fsencode(key), salt=salt, dklen=_KEY_BYTES + _CHECK_BYTES, **work)
+    return AESGCM(derived[:_KEY_BYTES]), derived[_KEY_BYTES:]
 
 
 def _binding(name: str, fingerprint: str) -> bytes:

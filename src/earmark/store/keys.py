@@ -8,7 +8,6 @@ from datetime import datetime
 from sqlalchemy import bindparam, select
 
 from earmark.errors import UsageError
-from earmark.store.audit import Audit
 from earmark.store.database import Database
 from earmark.store.names import canonical_name
 from earmark.store.records import Record
@@ -35,8 +34,8 @@ class ApiKey(Record):
 class ApiKeys:
     """A name is never given to a second key, so that the audit trail stays unambiguous."""
 
-    def __init__(self, database: Database, audit: Audit) -> None:
-        self._database, self._audit = database, audit
+    def __init__(self, database: Database) -> None:
+        self._database = database
 
     def add(self, name: str, scope: str) -> str:
         """The new key, which cannot be shown again."""
@@ -49,14 +48,13 @@ class ApiKeys:
             if connection.scalar(select(table.c.name).where(table.c.name == name)):
                 raise UsageError(f"there is, or was, a key named {name!r}: choose another name")
             connection.execute(table.insert(), {**row, "digest": digest(token)})
-            self._audit.record("add_key", reason=f"{name} ({scope})")
         return token
 
-    def add_first(self) -> str | None:
-        """An admin key, if this store never had any key. Of many replicas, one gets it."""
+    def ever_had_any(self) -> bool:
+        """Within a write, the answer holds until that ends."""
         with self._database.write() as connection:
             take_serials(connection, 0)
-            return None if self.all() else self.add("admin", "admin")
+            return bool(self.all())
 
     def find(self, token: str) -> ApiKey | None:
         with self._database.read() as connection:
@@ -75,7 +73,6 @@ class ApiKeys:
         with self._database.write() as connection:
             if not connection.execute(valid.values(revoked=self._database.clock())).rowcount:
                 raise UsageError(f"no valid key is named {name!r}")
-            self._audit.record("revoke_key", reason=canonical_name(name))
 
 
 def digest(token: str) -> str:

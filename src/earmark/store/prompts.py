@@ -8,7 +8,6 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from math import ceil
 
 from sqlalchemy import ColumnElement, select
 
@@ -44,8 +43,7 @@ class Prompts:
             self._database.lock(connection, f"prompts for {name}")
             now, given = self._database.clock(), connection.execute(own).all()
             if (wait_s := _wait_s([now - row.expires + LIFETIME_S for row in given])) > 0:
-                message = f"too many prompts for this name; wait {ceil(wait_s)} s"
-                raise PromptLimitError(message, wait_s)
+                raise PromptLimitError("prompts for this name", wait_s)
             if surplus := [row.id for row in given if not row.used][MAX_OPEN - 1 :]:
                 connection.execute(table.update().where(table.c.id.in_(surplus)).values(used=True))
             prompt = Prompt(secrets.token_hex(_ID_BYTES), name, digits, moment(now + LIFETIME_S))

@@ -46,12 +46,16 @@ class Speaker(Record):
 
 
 @dataclass(frozen=True)
-class Voiceprint:
-    """`serial` is given by the store, and changes whenever the voiceprint does."""
+class StoredVoiceprint:
+    """`serial` is given by the store, and changes whenever the voiceprint does.
+
+    `band` is written for a voiceprint that may be drawn into that band's population.
+    """
 
     speaker: Speaker
     data: bytes = field(repr=False)
     serial: int = 0
+    band: str | None = None
 
 
 def moment(seconds: float) -> datetime:

@@ -8,6 +8,7 @@ from sqlalchemy import (
     Boolean,
     Column,
     Double,
+    Index,
     Integer,
     LargeBinary,
     MetaData,
@@ -34,7 +35,7 @@ state = Table(
     metadata,
     Column("serial", BigInteger, nullable=False),
     Column("secret", LargeBinary, nullable=False),
-    Column("seal", LargeBinary),
+    Column("seal", LargeBinary),  # the key record, if the store is encrypted
 )
 
 # A changed voiceprint is a new row with a new serial. With `removals`, that is a change feed.
@@ -51,6 +52,10 @@ voiceprints = Table(
     Column("expires", Double, index=True),
     Column("consent", Text),
     Column("data", Erasable, nullable=False),
+    # A population is the voiceprints of one fingerprint and band that have the lowest lots.
+    Column("band", Text),
+    Column("lot", BigInteger),
+    Index("ix_earmark_voiceprints_population", "fingerprint", "band", "lot"),
 )
 
 removals = Table(

@@ -1,5 +1,6 @@
 """Make a new store, migrate an old one, and refuse a newer one."""
 
+import os
 import threading
 from pathlib import Path
 
@@ -29,6 +30,8 @@ def bring_up_to_date(database: Database, *, create: bool) -> bool:
 
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    if database.path and not os.access(database.path, os.W_OK):
+        raise StoreError(f"{database.label}: read-only, and must be migrated; open a copy of it")
     with _alembic_turn, database.write() as connection:
         if not database.path:
             connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))

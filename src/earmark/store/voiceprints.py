@@ -10,11 +10,12 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, func, or_, select
 
-from earmark.errors import StoreError, UsageError
+from earmark.errors import FormatError, StoreError, UsageError
+from earmark.labels import lot
 from earmark.store.audit import Audit
 from earmark.store.database import Database
 from earmark.store.encryption import NAMELESS, Cipher
-from earmark.store.records import Speaker, Voiceprint
+from earmark.store.records import Speaker, StoredVoiceprint
 from earmark.store.schema import lockouts, prompts, removals, state, systems
 from earmark.store.schema import voiceprints as table
 from earmark.store.serials import take_serials
@@ -23,9 +24,10 @@ from earmark.store.serials import take_serials
 PAGE_ROWS = 2000
 
 _LIVE = or_(table.c.expires.is_(None), table.c.expires > bindparam("now"))
-# The seal comes in the same statement, so that a rotation cannot slip between the two.
+# The key record comes in the same statement, so that a rotation cannot slip between the two.
 _ENCRYPTED = select(table, select(state.c.seal).scalar_subquery().label("seal"))
 _BY_NAME = _ENCRYPTED.where(_LIVE, table.c.name == bindparam("name"))
+_LAST_SERIAL = select(state.c.serial)
 _DESCRIBED = select(*(column for column in table.c if column.name != "data")).where(_LIVE)
 
 
@@ -34,7 +36,7 @@ class Changes:
     """What happened after one serial, up to `serial`. Removals may name serials never seen."""
 
     serial: int
-    added: list[Voiceprint]
+    added: list[StoredVoiceprint]
     removed: list[int]
 
 
@@ -44,29 +46,54 @@ class Voiceprints:
     def __init__(self, database: Database, audit: Audit, key: str | None) -> None:
         self._database, self._audit = database, audit
         with database.read() as connection:
-            self._secret, seal = connection.execute(select(state.c.secret, state.c.seal)).one()
+            self._secret, key_record = connection.execute(
+                select(state.c.secret, state.c.seal)
+            ).one()
         self.key = key
-        self.cipher = Cipher.opening(seal, key, database.label)
-        if key and seal is None:
+        self.cipher = Cipher.opening(key_record, key, database.label)
+        if key and key_record is None:
             with database.write() as connection:
                 take_serials(connection, 0)
-                seal = connection.scalar(select(state.c.seal))  # a replica may have been quicker
-                self.cipher = Cipher.opening(seal, key, database.label)
-                if seal is None:
+                key_record = connection.scalar(
+                    select(state.c.seal)
+                )  # a replica may have been quicker
+                self.cipher = Cipher.opening(key_record, key, database.label)
+                if key_record is None:
                     self.rotate_key(key)
 
     def check(self) -> None:
         """Fail unless the store answers, and is still under this key."""
         with self._database.read() as connection:
-            self._check_seal(connection.scalar(select(state.c.seal)))
+            self._check_key(connection.scalar(select(state.c.seal)))
 
-    def get(self, name: str) -> Voiceprint | None:
+    def get(self, name: str) -> StoredVoiceprint | None:
         return next(iter(self._fetch(_BY_NAME, name=name)), None)
 
-    def by_serial(self, serials: Sequence[int]) -> list[Voiceprint]:
+    def by_serial(self, serials: Sequence[int]) -> list[StoredVoiceprint]:
         return self._fetch(_ENCRYPTED.where(table.c.serial.in_(serials)))
 
-    def stand_in(self, name: str) -> Voiceprint | None:
+    def serial(self) -> int:
+        """Changes whenever any voiceprint does."""
+        with self._database.read() as connection:
+            return int(connection.execute(_LAST_SERIAL).scalar_one())
+
+    def draw(self, fingerprint: str, band: str, count: int) -> list[int]:
+        """The serials of a fair sample, which most changes to a large store leave as it is."""
+        alike = (table.c.fingerprint == fingerprint) & (table.c.band == band)
+        query = select(table.c.serial).where(_LIVE, alike).order_by(table.c.lot).limit(count)
+        with self._database.read() as connection:
+            return list(connection.scalars(query, {"now": self._database.clock()}))
+
+    def undamaged(self, serials: Sequence[int]) -> list[StoredVoiceprint]:
+        with self._database.read() as connection:
+            rows = connection.execute(_ENCRYPTED.where(table.c.serial.in_(serials))).all()
+        voiceprints = []
+        for row in rows:
+            with suppress(FormatError):
+                voiceprints.append(self._opened(row))
+        return voiceprints
+
+    def stand_in(self, name: str) -> StoredVoiceprint | None:
         """Somebody's voiceprint, picked by `name` in a way that no outsider can foresee."""
         draw = int.from_bytes(hmac.digest(self._secret, name.encode(), "sha256")[:4]) / 2**32
         with self._database.read() as connection:
@@ -91,7 +118,7 @@ class Voiceprints:
     def changes(self, after: int) -> Changes | None:
         """The next page of the change feed; None when there is nothing after that serial."""
         with self._database.read() as connection:
-            last = connection.execute(select(state.c.serial)).scalar_one()
+            last = connection.execute(_LAST_SERIAL).scalar_one()
             if last == after:
                 return None
             if last < after:
@@ -105,7 +132,7 @@ class Voiceprints:
             removed = list(connection.scalars(gone))
         return Changes(last, [self._opened(row) for row in rows], removed)
 
-    def scan(self, connection: Connection) -> Iterator[Voiceprint]:
+    def scan(self, connection: Connection) -> Iterator[StoredVoiceprint]:
         """Every voiceprint, a page in memory at a time."""
         page = _ENCRYPTED.where(table.c.serial > bindparam("after")).order_by(table.c.serial)
         after = 0
@@ -113,7 +140,7 @@ class Voiceprints:
             yield from map(self._opened, rows)
             after = rows[-1].serial
 
-    def swap(self, old: Voiceprint | None, new: Voiceprint) -> bool:
+    def swap(self, old: StoredVoiceprint | None, new: StoredVoiceprint) -> bool:
         """Write `new`, unless its name no longer holds `old`: then read it again, and retry."""
         name = new.speaker.name
         with self._changing() as connection:
@@ -124,7 +151,7 @@ class Voiceprints:
             self._insert(connection, [new])
             return True
 
-    def put_all(self, voiceprints: Iterable[Voiceprint], *, replace: bool = False) -> int:
+    def put_all(self, voiceprints: Iterable[StoredVoiceprint], *, replace: bool = False) -> int:
         """Write them all or none, and count them. No name may come twice."""
         remaining, count = iter(voiceprints), 0
         with self._changing() as connection:
@@ -150,7 +177,7 @@ class Voiceprints:
 
     def delete(self, name: str) -> bool:
         with self._changing() as connection:
-            return self._erase(connection, table.c.name == name, "delete") > 0
+            return bool(self._erase(connection, table.c.name == name))
 
     def erase_expired(self) -> None:
         """Costs one look at an index when there are none. A read-only store just hides them."""
@@ -175,8 +202,7 @@ class Voiceprints:
                 plain = self.cipher.decrypt(data, NAMELESS, fingerprint)
                 this = systems.update().where(systems.c.fingerprint == fingerprint)
                 connection.execute(this.values(data=cipher.encrypt(plain, NAMELESS, fingerprint)))
-            connection.execute(state.update().values(seal=cipher.seal))
-            self._audit.record("rotate_key")
+            connection.execute(state.update().values(seal=cipher.key_record))
         self.key, self.cipher = key, cipher
         return count
 
@@ -186,13 +212,15 @@ class Voiceprints:
         with self._database.write() as connection:
             take_serials(connection, 0)
             self.check()
-            with self._audit.acting("expiry"):
-                self._erase(connection, table.c.expires <= self._database.clock(), "expire")
+            for name in self._erase(connection, table.c.expires <= self._database.clock()):
+                self._audit.record("expiry", "expire", name)
             yield connection
 
-    def _insert(self, connection: Connection, page: Sequence[Voiceprint]) -> None:
+    def _insert(self, connection: Connection, page: Sequence[StoredVoiceprint]) -> None:
         rows = [
-            {**each.speaker.to_row(), "serial": serial, "data": encrypted(each, self.cipher)}
+            each.speaker.to_row()
+            | {"serial": serial, "data": encrypted(each, self.cipher)}
+            | {"band": each.band, "lot": lot(each.speaker.name)}
             for each, serial in zip(page, take_serials(connection, len(page)), strict=True)
         ]
         connection.execute(table.insert(), rows)
@@ -206,31 +234,30 @@ class Voiceprints:
             )
         return [row.name for row in rows]
 
-    def _erase(self, connection: Connection, which: ColumnElement[bool], action: str) -> int:
+    def _erase(self, connection: Connection, which: ColumnElement[bool]) -> list[str]:
         names = self._remove(connection, which)
         for name in names:
             for related in (prompts, lockouts):
                 connection.execute(related.delete().where(related.c.name == name))
-            self._audit.record(action, name)
-        return len(names)
+        return names
 
-    def _fetch(self, query: Select[Any], **values: object) -> list[Voiceprint]:
+    def _fetch(self, query: Select[Any], **values: object) -> list[StoredVoiceprint]:
         with self._database.read() as connection:
             rows = connection.execute(query, {"now": self._database.clock(), **values}).all()
         return [self._opened(row) for row in rows]
 
-    def _opened(self, row: Row[Any]) -> Voiceprint:
-        self._check_seal(row.seal)
+    def _opened(self, row: Row[Any]) -> StoredVoiceprint:
+        self._check_key(row.seal)
         speaker = Speaker.from_row(row)
         data = self.cipher.decrypt(row.data, speaker.name, speaker.fingerprint)
-        return Voiceprint(speaker, data, row.serial)
+        return StoredVoiceprint(speaker, data, row.serial, row.band)
 
-    def _check_seal(self, seal: bytes | None) -> None:
-        if seal != self.cipher.seal:
+    def _check_key(self, key_record: bytes | None) -> None:
+        if key_record != self.cipher.key_record:
             raise StoreError(
                 f"{self._database.label}: its key has changed; restart with the new EARMARK_KEY"
             )
 
 
-def encrypted(voiceprint: Voiceprint, cipher: Cipher) -> bytes:
+def encrypted(voiceprint: StoredVoiceprint, cipher: Cipher) -> bytes:
     return cipher.encrypt(voiceprint.data, voiceprint.speaker.name, voiceprint.speaker.fingerprint)

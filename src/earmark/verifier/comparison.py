@@ -3,7 +3,8 @@
 from earmark.audio import Source
 from earmark.decision.verdict import Decision
 from earmark.files import FilePath
-from earmark.system import System, listen
+from earmark.speech import listen
+from earmark.system import System
 from earmark.verifier.settings import Choice
 
 
@@ -19,4 +20,4 @@ def compare(
     """Are these one person? `a` is the reference, and `b` the probe. Options as in `Verifier`."""
     choice = Choice.of(method, model_file, far)
     first, second = listen(a, channel=channel), listen(b, channel=channel)
-    return choice.load().at(choice.far).compare(first, second)
+    return choice.open().at(choice.far).compare(first, second)

@@ -2,19 +2,22 @@
 
 import threading
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from earmark.decision.side import Side
+from earmark.decision.takes import reference_of
 from earmark.decision.verdict import Decision, Verdict
-from earmark.features.speech import Speech
+from earmark.reasons import Reason
+from earmark.speech import Speech, narrowed
 from earmark.store import Store
-from earmark.store.records import Speaker, Voiceprint
+from earmark.store.records import Speaker, StoredVoiceprint
 from earmark.system import System
 from earmark.verifier.index import Index
 from earmark.verifier.pages import references_of
-from earmark.verifier.references import reference_of
+from earmark.verifier.populations import Populations
 from earmark.verifier.results import Candidate, Identification
 from earmark.verifier.systems import Systems
+from earmark.verifier.voiceprints import takes_of
 
 # The search ranks by voice alone, and a decision weighs quality too: so it gets more than it shows.
 _SPARE_CANDIDATES = 48
@@ -29,8 +32,8 @@ class _Trial:
 class Gallery:
     """An index for each fingerprint in the store, kept current through its change feed."""
 
-    def __init__(self, store: Store, systems: Systems) -> None:
-        self._store, self._systems = store, systems
+    def __init__(self, store: Store, systems: Systems, populations: Populations) -> None:
+        self._store, self._systems, self._populations = store, systems, populations
         self._lock = threading.Lock()
         self._serial = 0
         self._indexes: dict[str, tuple[Speaker, Index]] = {}
@@ -48,18 +51,22 @@ class Gallery:
                     count = top + _SPARE_CANDIDATES
                     nearest = {i.system: i.nearest(probes[i.system], count) for i in indexes}
             for system in unheard:  # outside the lock, since this is the slow part
-                system.require_calibration()
+                system.require_thresholds(self._populations.claims(system))
                 if (retry := system.screen(speech)) is not None:
                     return Identification(
                         None, retry.verdict, retry.reason, retry.advice, (), seconds
                     )
                 probes[system] = system.probe(speech)
-            if not unheard and (trials := self._decide(nearest, probes, size)) is not None:
+            if not unheard and (trials := self._decide(nearest, speech, probes, size)) is not None:
                 too_many = any(size > system.largest_gallery for system in nearest)
                 return _conclude(trials, too_many, top, seconds)
 
     def _decide(
-        self, nearest: dict[System, list[int]], probes: dict[System, Side], size: int
+        self,
+        nearest: dict[System, list[int]],
+        speech: Speech,
+        probes: dict[System, Side],
+        size: int,
     ) -> list[_Trial] | None:
         """None if a candidate has changed since the search."""
         trials: list[_Trial] = []
@@ -69,10 +76,14 @@ class Gallery:
                 return None
             now = self._store.database.clock()
             if live := [each for each in found if not each.speaker.expired(now)]:
-                strict = system.at(_share(system, size))
-                decisions = strict.decide([reference_of(each) for each in live], probes[system])
-                names = [each.speaker.name for each in live]
-                trials += map(_Trial, names, decisions)
+                names, probe = [each.speaker.name for each in live], probes[system]
+                takes = [takes_of(each, with_pieces=False) for each in live]
+                references = [reference_of(system.method, own) for own in takes]
+                if not probe.quality.narrow and any(each.quality.narrow for each in references):
+                    probe = replace(probe, telephone=system.probe(narrowed(speech)))
+                strict = system.at(max(system.far / size, system.lowest_far))
+                claims = self._populations.claims(system, *names)
+                trials += map(_Trial, names, strict.decide(references, probe, claims))
         return trials
 
     def _catch_up(self) -> list[Index]:
@@ -84,7 +95,7 @@ class Gallery:
 
     def _follow_feed(self) -> None:
         while changes := self._store.voiceprints.changes(self._serial):
-            groups: dict[str, list[Voiceprint]] = defaultdict(list)
+            groups: dict[str, list[StoredVoiceprint]] = defaultdict(list)
             for voiceprint in changes.added:
                 groups[voiceprint.speaker.fingerprint].append(voiceprint)
             try:
@@ -100,16 +111,12 @@ class Gallery:
                 raise
             self._serial = changes.serial
 
-    def _add(self, group: list[Voiceprint]) -> None:
+    def _add(self, group: list[StoredVoiceprint]) -> None:
         speaker = group[0].speaker
         if speaker.fingerprint not in self._indexes:
             self._indexes[speaker.fingerprint] = speaker, Index(self._systems.for_speaker(speaker))
         _, index = self._indexes[speaker.fingerprint]
-        index.add([each.serial for each in group], references_of(group))
-
-
-def _share(system: System, size: int) -> float:
-    return max(system.far / size, system.require_calibration().lowest_far)
+        index.add([each.serial for each in group], references_of(index.system.method, group))
 
 
 def _conclude(trials: list[_Trial], too_many: bool, top: int, seconds: float) -> Identification:
@@ -123,12 +130,14 @@ def _conclude(trials: list[_Trial], too_many: bool, top: int, seconds: float) ->
     open_ones = accepted or [trial for trial in trials if trial.decision.verdict is Verdict.RETRY]
     if too_many:
         advice = "Too many are enrolled to accept one by voice alone. Give a name, and verify it."
-        return Identification(None, Verdict.RETRY, "too_many_speakers", advice, candidates, seconds)
+        return Identification(
+            None, Verdict.RETRY, Reason.TOO_MANY_SPEAKERS, advice, candidates, seconds
+        )
     if len(accepted) > 1:
         advice = "More than one enrolled voice matches. Give a name, and verify it."
-        return Identification(None, Verdict.RETRY, "ambiguous", advice, candidates, seconds)
+        return Identification(None, Verdict.RETRY, Reason.AMBIGUOUS, advice, candidates, seconds)
     if not open_ones:
-        return Identification(None, Verdict.REJECT, "nobody", None, candidates, seconds)
+        return Identification(None, Verdict.REJECT, Reason.NOBODY, None, candidates, seconds)
     best = open_ones[0].decision
     name = open_ones[0].name if best else None
     return Identification(name, best.verdict, best.reason, best.advice, candidates, seconds)

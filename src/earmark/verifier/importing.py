@@ -1,14 +1,16 @@
 """Bring an export into a store: all of it, checked, or none."""
 
 from collections.abc import Iterator
-from itertools import groupby, islice
+from dataclasses import replace
+from itertools import chain, groupby, islice
 
 from earmark.errors import FormatError
 from earmark.store import Store
 from earmark.store.archive import File, SavedSystem, label_of, read_export
-from earmark.store.records import Voiceprint
-from earmark.verifier.references import Specimen, reference_of
+from earmark.store.records import StoredVoiceprint
+from earmark.verifier.specimen import Specimen
 from earmark.verifier.systems import Systems
+from earmark.verifier.voiceprints import population_band, takes_of
 
 _CHECKED_AT_ONCE = 500
 
@@ -19,7 +21,7 @@ def import_export(
     specimens: dict[str, Specimen] = {}
     now = store.database.clock()
 
-    def voiceprints() -> Iterator[Voiceprint]:
+    def voiceprints() -> Iterator[StoredVoiceprint]:
         for item in read_export(file, key):
             if isinstance(item, SavedSystem):
                 systems.check_saved(item.fingerprint, item.data)
@@ -28,19 +30,19 @@ def import_export(
             elif not item.speaker.expired(now):
                 yield item
 
-    def checked() -> Iterator[Voiceprint]:
+    def checked() -> Iterator[StoredVoiceprint]:
         for fingerprint, run in groupby(voiceprints(), lambda each: each.speaker.fingerprint):
             while batch := list(islice(run, _CHECKED_AT_ONCE)):
-                sides = [reference_of(each) for each in batch]
+                takes = [takes_of(each) for each in batch]
                 if fingerprint not in specimens:
-                    specimens[fingerprint] = Specimen(
-                        systems.for_import(batch[0].speaker), sides[0]
-                    )
-                if not (fits := specimens[fingerprint].fits)(sides):
-                    misfits = (v for v, side in zip(batch, sides, strict=True) if not fits([side]))
+                    system = systems.for_import(batch[0].speaker)
+                    specimens[fingerprint] = Specimen(system, takes[0][0].quality)
+                if not (fits := specimens[fingerprint].fits)(list(chain(*takes))):
+                    misfits = (v for v, own in zip(batch, takes, strict=True) if not fits(own))
                     speaker = next(misfits, batch[0]).speaker
                     raise FormatError(f"{speaker.name!r}: not a voiceprint of {speaker.method}")
-                yield from batch
+                for each, own in zip(batch, takes, strict=True):
+                    yield replace(each, band=population_band(own))
 
     try:
         return store.voiceprints.put_all(checked(), replace=overwrite)

@@ -1,19 +1,21 @@
 """What enrolment and identification answer."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any
 
 from earmark.decision.gates import IDEAL_ENROLMENT_S
 from earmark.decision.verdict import Verdict
+from earmark.reasons import Reason
+from earmark.store.records import Record, Speaker
 
 
 @dataclass(frozen=True)
 class Enrolment:
     """`speech_seconds` is all that the voiceprint holds; `added_seconds` came with this call.
 
-    `replaced` says that an earlier voiceprint is gone. `consent` and `expires` are those that now
-    apply, whether given with this call or before.
+    `take` is the id by which to undo the call. `replaced` says that an earlier voiceprint is gone.
+    `consent` and `expires` are those that now apply, whether given with this call or before.
     """
 
     name: str
@@ -21,6 +23,7 @@ class Enrolment:
     speech_seconds: float
     added_seconds: float
     ideal_seconds: float = IDEAL_ENROLMENT_S
+    take: str = field(default="", compare=False)
     replaced: bool = False
     consent: str | None = None
     expires: datetime | None = None
@@ -49,7 +52,7 @@ class Identification:
 
     name: str | None
     verdict: Verdict
-    reason: str
+    reason: Reason
     advice: str | None
     candidates: tuple[Candidate, ...]
     speech_seconds: float
@@ -59,4 +62,26 @@ class Identification:
 
     def to_dict(self) -> dict[str, Any]:
         candidates = [asdict(candidate) for candidate in self.candidates]
-        return {**vars(self), "verdict": self.verdict.value, "candidates": candidates}
+        words = {"verdict": self.verdict.value, "reason": self.reason.value}
+        return {**vars(self), **words, "candidates": candidates}
+
+
+@dataclass(frozen=True)
+class TakeInfo(Record):
+    """What one enrolment added. `band` is `wideband` or `telephone`."""
+
+    id: str
+    time: datetime
+    speech_seconds: float
+    band: str
+    trusted: bool
+
+
+@dataclass(frozen=True)
+class SpeakerInfo(Speaker):
+    """A speaker with their takes, the oldest first."""
+
+    takes: tuple[TakeInfo, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**super().to_dict(), "takes": [take.to_dict() for take in self.takes]}

@@ -7,8 +7,8 @@ from platformdirs import user_data_path
 
 from earmark.errors import UsageError
 from earmark.files import FilePath
-from earmark.presets import PRESETS, load_system
-from earmark.system import ANY_FAR, DEFAULT_FAR, System
+from earmark.presets import PRESETS, open_system
+from earmark.system import DEFAULT_FAR, System
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,11 @@ class Choice:
     def is_preset(self) -> bool:
         return self.method is None or (isinstance(self.method, str) and self.method in PRESETS)
 
-    def load(self) -> System:
-        """At ANY_FAR."""
+    def open(self) -> System:
+        """Not yet at the rate, which another calibration than its own may have to support."""
         if isinstance(self.method, System):
-            return self.method.at(ANY_FAR)
-        return load_system(self.method, model_file=self.model_file, far=ANY_FAR)
+            return self.method
+        return open_system(self.method, self.model_file)
 
 
 def store_location(store: FilePath | None) -> FilePath:

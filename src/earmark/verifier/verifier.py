@@ -1,7 +1,6 @@
 """The library's front door."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace as changed
 from datetime import datetime, timedelta
 from itertools import islice
@@ -9,25 +8,32 @@ from typing import Self, cast
 
 from earmark import prompts
 from earmark.audio import MAX_SECONDS, Source, describe, load_audio
+from earmark.decision.gates import ENROLMENT_SPEECH_S
 from earmark.decision.side import Side
+from earmark.decision.takes import reference_of
 from earmark.decision.verdict import Decision, Verdict
-from earmark.errors import UnknownSpeakerError, UsageError
-from earmark.features.speech import Speech, find_speech
+from earmark.errors import CalibrationError, UnknownSpeakerError, UnknownTakeError, UsageError
 from earmark.files import FilePath
+from earmark.presets.saved import packed_system
+from earmark.reasons import Reason
+from earmark.speech import Speech, find_speech, listen
 from earmark.store import Store
 from earmark.store.archive import File, write_export
 from earmark.store.names import canonical_name
 from earmark.store.prompts import Prompt
-from earmark.store.records import Speaker, Voiceprint
+from earmark.store.records import Speaker, StoredVoiceprint, moment
 from earmark.store.voiceprints import PAGE_ROWS
-from earmark.system import System, listen
-from earmark.verifier.concealing import not_accepted
+from earmark.system import System
+from earmark.verifier.basis import ThresholdBasis, basis_of
+from earmark.verifier.concealment import concealed
 from earmark.verifier.gallery import Gallery
 from earmark.verifier.importing import import_export
-from earmark.verifier.references import Terms, reference_of, voiceprint_of
-from earmark.verifier.results import Enrolment, Identification
+from earmark.verifier.populations import Populations
+from earmark.verifier.results import Enrolment, Identification, SpeakerInfo
 from earmark.verifier.settings import Choice, encryption_key, store_location
 from earmark.verifier.systems import Systems
+from earmark.verifier.terms import Terms
+from earmark.verifier.voiceprints import described, enrolled, stamped, takes_of, voiceprint_of
 
 MAX_TOP = 1000
 
@@ -56,7 +62,8 @@ class Verifier:
         self.store = Store(store_location(store), key=encryption_key(key), create=create)
         self._voiceprints = self.store.voiceprints
         self._systems = Systems(self.store.systems, choice)
-        self._gallery = Gallery(self.store, self._systems)
+        self._populations = Populations(self.store)
+        self._gallery = Gallery(self.store, self._systems, self._populations)
         self._voiceprints.erase_expired()
 
     def __enter__(self) -> Self:
@@ -84,11 +91,13 @@ class Verifier:
         consent: str | None = None,
         expires: datetime | timedelta | None = None,
         clear_terms: bool = False,
+        actor: str | None = None,
     ) -> Enrolment:
-        """Add speech to a name's voiceprint, or with `replace` start it afresh. All or nothing.
+        """Add a take to a name's voiceprint, or with `replace` start it afresh. All or nothing.
 
-        An addition must earn `accept`. With `trusted`, the caller vouches for who speaks instead,
-        and the audit trail says so. An earlier consent note and expiry stay, unless `clear_terms`.
+        An addition must earn `accept`. With `trusted`, the caller vouches for who speaks instead.
+        An earlier consent note and expiry stay, unless `clear_terms`. The audit trail records the
+        call if it is trusted, or names an `actor`. Raises `UnusableSpeechError` for a refusal.
         """
         name = canonical_name(name)
         terms = Terms.of(self.store.database.clock(), consent, expires, clear_terms)
@@ -98,24 +107,30 @@ class Verifier:
         ]
         while True:  # until no other writer has changed this name meanwhile
             old = self._voiceprints.get(name)
-            existing = None if replace else old
-            system = self._systems.for_speaker(existing.speaker) if existing else self.system
-            if old and replace:  # a voiceprint is never changed into one that cannot be verified
-                system.require_calibration()
-            held = reference_of(existing) if existing else None
-            reference = system.enrol(speeches, held, trusted=trusted)
-            new = voiceprint_of(name, reference, system, terms, old.speaker if old else None)
-            with self.store.database.write(), self._accountable(trusted):
+            if old and not replace:
+                system, takes = self._systems.for_speaker(old.speaker), takes_of(old)
+                existing = reference_of(system.method, takes)
+                claims = self._populations.claims(system, name)
+            else:
+                system, takes, existing, claims = self.system, [], None, None
+            if old and old.speaker.fingerprint != system.fingerprint:
+                # A voiceprint is never changed into one that cannot be verified.
+                system.require_thresholds(self._populations.claims(system))
+            take = system.enrol(speeches, existing, trusted=trusted, claims=claims)
+            take = stamped(take, terms, trusted=trusted)
+            speaker = enrolled(name, system, terms, old.speaker if old else None)
+            new = voiceprint_of(speaker, [*takes, take])
+            with self.store.database.write():
                 if self._voiceprints.swap(old, new):
                     self._systems.keep(system)
-                    self.store.audit.record("enroll", name, reason="trusted" if trusted else None)
+                    self._record_enrolment(name, actor, trusted)
                     break
-        added_s = round(sum(speech.quality.speech_s for speech in speeches), 2)
         return Enrolment(
             name,
             system.name,
             new.speaker.speech_seconds,
-            added_s,
+            round(take.quality.speech_s, 2),
+            take=take.id,
             replaced=bool(old and replace),
             consent=new.speaker.consent,
             expires=new.speaker.expires,
@@ -130,6 +145,7 @@ class Verifier:
         consent: str | None = None,
         expires: datetime | timedelta | None = None,
         clear_terms: bool = False,
+        actor: str | None = None,
     ) -> int:
         """Store what `self.system.enrol` made elsewhere, in one transaction, and count it.
 
@@ -138,17 +154,17 @@ class Verifier:
         """
         system = self.system
         terms = Terms.of(self.store.database.clock(), consent, expires, clear_terms)
-        named = ((canonical_name(name), reference) for name, reference in references)
+        named = ((canonical_name(name), take) for name, take in references)
 
-        def voiceprints() -> Iterator[Voiceprint]:
+        def voiceprints() -> Iterator[StoredVoiceprint]:
             while page := list(islice(named, PAGE_ROWS)):
                 earlier = self._voiceprints.described([name for name, _ in page]) if replace else {}
-                for name, reference in page:
-                    if trusted:
-                        self.store.audit.record("enroll", name, reason="trusted")
-                    yield voiceprint_of(name, reference, system, terms, earlier.get(name))
+                for name, take in page:
+                    self._record_enrolment(name, actor, trusted)
+                    speaker = enrolled(name, system, terms, earlier.get(name))
+                    yield voiceprint_of(speaker, [stamped(take, terms, trusted=trusted)])
 
-        with self.store.database.write(), self._accountable(trusted):
+        with self.store.database.write():
             self._systems.keep(system)
             return self._voiceprints.put_all(voiceprints(), replace=replace)
 
@@ -166,28 +182,22 @@ class Verifier:
         With `conceal`, an unknown name is no error: it and every scored voice that does not pass
         get one verdict and reason. The caller must hide the rest.
         """
+        if conceal:
+            return concealed(self.verify_any_name(name, recording, prompt=prompt, channel=channel))
         name = canonical_name(name)
-        voiceprint = self._find(name) if conceal else self._require(name)
-        audio = load_audio(recording, channel=channel, max_seconds=self.max_seconds)
-        asked = None
-        if prompt is not None:
-            prompts.require_recogniser()
-            id = prompt.id if isinstance(prompt, Prompt) else prompt
-            asked = self.store.prompts.take(id, name)
-        speech = find_speech(audio, describe(recording))
-        if voiceprint and not conceal:
-            decision = self._score(voiceprint, speech)
-        else:
-            decision = self._score_concealed(name, voiceprint, speech)
-        if asked is None or decision.score is None:
-            return decision
-        if prompts.says(audio, asked.digits):
-            if decision:
-                self.store.prompts.refund(asked.id)
-            return decision
-        # Whatever the voice: else a replay would learn that only its words were wrong.
-        advice = "Those were not the digits asked for. Get new ones, and say each clearly."
-        return changed(decision, verdict=Verdict.RETRY, reason="wrong_digits", advice=advice)
+        return self._verify(name, self._require(name), recording, prompt, channel)
+
+    def verify_any_name(
+        self,
+        name: str,
+        recording: Source,
+        *,
+        prompt: str | Prompt | None = None,
+        channel: int | None = None,
+    ) -> Decision:
+        """As `verify`, but an unknown name takes as long, and gets a `reject` that says so."""
+        name = canonical_name(name)
+        return self._verify(name, self._find(name), recording, prompt, channel)
 
     def identify(
         self, recording: Source, *, top: int = 5, channel: int | None = None
@@ -215,17 +225,39 @@ class Verifier:
         self._voiceprints.erase_expired()
         return self._voiceprints.speakers(after=after and canonical_name(after), limit=limit)
 
-    def info(self, name: str) -> Speaker:
-        return self._require(canonical_name(name)).speaker
+    def info(self, name: str) -> SpeakerInfo:
+        return described(self._require(canonical_name(name)))
 
-    def delete(self, name: str) -> None:
-        if not self._voiceprints.delete(name := canonical_name(name)):
-            raise _unknown(name)
+    def delete(self, name: str, *, take: str | None = None) -> None:
+        """Erase a voiceprint for good, or just the `take` with that id, if enough is left."""
+        name = canonical_name(name)
+        if take is None:
+            if not self._voiceprints.delete(name):
+                raise _unknown(name)
+            return
+        while True:  # until no other writer has changed this name meanwhile
+            takes = takes_of(old := self._require(name))
+            if len(others := [each for each in takes if each.id != take]) == len(takes):
+                raise UnknownTakeError(f"{name!r} has no take {take!r}")
+            if sum(each.quality.speech_s for each in others) < ENROLMENT_SPEECH_S:
+                raise UsageError(
+                    f"without that take, {name!r} would have under {ENROLMENT_SPEECH_S:g} s of "
+                    "speech: enrol more first, or delete the speaker"
+                )
+            speaker = changed(old.speaker, updated=moment(self.store.database.clock()))
+            if self._voiceprints.swap(old, voiceprint_of(speaker, others)):
+                return
+
+    def thresholds(self, speaker: Speaker) -> ThresholdBasis:
+        """What the verdicts on this speaker, and on all with their method, rest on."""
+        system = self._systems.for_speaker(speaker)
+        return basis_of(system, self._populations.current(system))
 
     def install(self, system: System) -> None:
         """From now on, every Verifier on this store uses this calibration for its voiceprints."""
-        system.require_calibration()
-        self.store.systems.put(system.fingerprint, system.to_bytes())
+        if system.calibration is None:
+            raise CalibrationError(f"{system.name} has no calibration to install")
+        self.store.systems.put(system.fingerprint, packed_system(system))
 
     def export(self, file: File) -> int:
         """Write all voiceprints and installed systems, and return the number of speakers."""
@@ -235,34 +267,62 @@ class Verifier:
         """Read an export, all or nothing. `key` is its key, if that is not this store's."""
         return import_export(self.store, self._systems, file, key or self._voiceprints.key, replace)
 
-    def _accountable(self, trusted: bool) -> AbstractContextManager[None]:
-        """Going round the same-person check is recorded, whoever does it."""
-        audit = self.store.audit
-        return audit.acting(audit.actor or "library") if trusted else nullcontext()
+    def _verify(
+        self,
+        name: str,
+        voiceprint: StoredVoiceprint | None,
+        recording: Source,
+        prompt: str | Prompt | None,
+        channel: int | None,
+    ) -> Decision:
+        audio = load_audio(recording, channel=channel, max_seconds=self.max_seconds)
+        asked = None
+        if prompt is not None:
+            prompts.require_recogniser()
+            asked = self.store.prompts.take(
+                prompt.id if isinstance(prompt, Prompt) else prompt, name
+            )
+        speech = find_speech(audio, describe(recording))
+        decision = self._decide(voiceprint, speech) if voiceprint else self._refuse(name, speech)
+        if asked is None or decision.score is None:
+            return decision
+        if prompts.says(audio, asked.digits):
+            if decision:
+                self.store.prompts.refund(asked.id)
+            return decision
+        # Whatever the voice: else a replay would learn that only its words were wrong.
+        advice = "Those were not the digits asked for. Get new ones, and say each clearly."
+        return changed(decision, verdict=Verdict.RETRY, reason=Reason.WRONG_DIGITS, advice=advice)
 
-    def _find(self, name: str) -> Voiceprint | None:
+    def _decide(self, voiceprint: StoredVoiceprint, speech: Speech) -> Decision:
+        system = self._systems.for_speaker(voiceprint.speaker)
+        reference = reference_of(system.method, takes_of(voiceprint, with_pieces=False))
+        claims = self._populations.claims(system, voiceprint.speaker.name)
+        return system.verify(reference, speech, claims)
+
+    def _refuse(self, name: str, speech: Speech) -> Decision:
+        """An unknown name is scored against somebody else, only so that it takes as long."""
+        other = self._voiceprints.stand_in(name)
+        decision = self._decide(other, speech) if other else self.system.compare(speech, speech)
+        if decision.score is None:
+            return decision
+        return changed(decision, verdict=Verdict.REJECT, reason=Reason.UNKNOWN_SPEAKER, advice=None)
+
+    def _record_enrolment(self, name: str, actor: str | None, trusted: bool) -> None:
+        """Going round the same-person check is recorded, whoever does it."""
+        if actor or trusted:
+            reason = "trusted" if trusted else None
+            self.store.audit.record(actor or "library", "enroll", name, reason=reason)
+
+    def _find(self, name: str) -> StoredVoiceprint | None:
         if (voiceprint := self._voiceprints.get(name)) is None:
             self._voiceprints.erase_expired()
         return voiceprint
 
-    def _require(self, name: str) -> Voiceprint:
+    def _require(self, name: str) -> StoredVoiceprint:
         if (voiceprint := self._find(name)) is None:
             raise _unknown(name)
         return voiceprint
-
-    def _score(self, voiceprint: Voiceprint, speech: Speech) -> Decision:
-        system = self._systems.for_speaker(voiceprint.speaker)
-        return system.verify(reference_of(voiceprint), speech)
-
-    def _score_concealed(
-        self, name: str, voiceprint: Voiceprint | None, speech: Speech
-    ) -> Decision:
-        """An unknown name is scored against somebody else, only so that it takes as long."""
-        scored = voiceprint or self._voiceprints.stand_in(name)
-        decision = self._score(scored, speech) if scored else self.system.compare(speech, speech)
-        if decision.score is None or (voiceprint and decision):
-            return decision
-        return not_accepted(decision)
 
 
 def _several(recordings: Source | Iterable[Source]) -> list[Source]:

@@ -1,110 +1,103 @@
 """The trials that material holds, in cells of one corpus and one pair of conditions."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from earmark.decision.fitting.material import Material, Take, alike
+from earmark.decision.fitting.cohort import Drawn
+from earmark.decision.fitting.material import AS_RECORDED, Domain, Sample, alike
 from earmark.decision.normalisation import Cohort
-from earmark.decision.traits import Described, Traits, describe_trials
+from earmark.decision.pairing import Faced, Pairing
+from earmark.decision.terms import MeasuredTrials, Measures
+from earmark.labels import equal_labels
 
 _ENOUGH_TARGETS = 200
 
 
 @dataclass(frozen=True, eq=False)
 class Cell:
-    """Scored trials. `distinct` counts the impostors' trials that share no pair of recordings."""
+    """Scored trials. `distinct` counts the impostors' trials that share no pair of recordings.
 
-    corpus: str
-    matched: bool
-    unfamiliar: bool
-    trials: Described
+    It is 0 where the sides are from two conditions, since those trials are counted in each.
+    """
+
+    domain: Domain
+    trials: MeasuredTrials
     target: np.ndarray
     distinct: int
 
-    def where(self, chosen: np.ndarray) -> "Cell":
+    def of(self, pairing: Pairing) -> "Cell":
+        chosen = self.trials.pairing == pairing
         return replace(self, trials=self.trials.where(chosen), target=self.target[chosen])
 
 
-class _Heard(NamedTuple):
-    """The takes of one role, corpus and condition, with their traits when unfamiliar and not."""
+class _Role(NamedTuple):
+    """A domain's references or probes, and then their telephone sides."""
 
-    takes: list[Take]
-    traits: dict[bool, Traits]
+    samples: list[Sample]
+    narrowed: np.ndarray
+    batch: np.ndarray
+    measures: Measures
 
 
 def scored_cells(
-    material: Material, cohort: Cohort, members: Material, most: int, rng: np.random.Generator
+    domains: Sequence[Domain],
+    cohort: Cohort,
+    members: Sequence[Drawn],
+    most: int,
+    rng: np.random.Generator,
 ) -> Iterator[Cell]:
-    """Up to about `most` trials a cell.
+    """For the domains of one corpus, with up to about `most` trials a cell."""
 
-    With several corpora each cell comes twice: as it is, and as if its corpus were unfamiliar,
-    with none of it in the cohort. Users' recordings may be either.
+    def role(domain: Domain, samples: list[Sample], as_reference: bool) -> _Role:
+        faced = Faced.of([sample.side for sample in samples], meeting_calls=True)
+        samples = [samples[at] for at in faced.origin]
+        voices = [(domain.corpus, sample.speaker) for sample in samples]
+        ignore = equal_labels(voices, [(c, sample.speaker) for c, sample in members[as_reference]])
+        batch = cohort.scorer.batch(faced.sides)
+        measures = Measures.of(faced, batch, cohort, as_reference=as_reference, ignore=ignore)
+        return _Role(samples, faced.narrowed > 0, batch, measures)
+
+    heard = {}
+    for domain in domains:
+        chosen = rng.permutation(len(domain.probes))[: 1 + most // len(domain.references)]
+        some = [domain.probes[at] for at in chosen]
+        heard[domain.condition] = role(domain, domain.references, True), role(domain, some, False)
+    for at, domain in enumerate(domains):
+        references, probes = heard[domain.condition]
+        yield _cell(domain, cohort, references, probes)
+        if not domain.families and domain.condition != AS_RECORDED and AS_RECORDED in heard:
+            clean = heard[AS_RECORDED]  # on alternate sides
+            sides = (clean[0], probes) if at % 2 else (references, clean[1])
+            yield replace(_cell(domain, cohort, *sides), distinct=0)
+
+
+def _cell(domain: Domain, cohort: Cohort, references: _Role, probes: _Role) -> Cell:
+    same_voice, target = _labels(references.samples, probes.samples)
+    # A side is narrowed only to meet a call.
+    is_call = [(role.measures.narrow > 0) & ~role.narrowed for role in (references, probes)]
+    meets = (~references.narrowed[:, None] | is_call[1]) & (~probes.narrowed | is_call[0][:, None])
+    rows, columns = np.nonzero(meets & (target | ~same_voice))
+    raw = cohort.scorer.matrix(references.batch, probes.batch)[rows, columns]
+    sides = references.measures.at(rows), probes.measures.at(columns)
+    sessions = {(each.speaker, each.session): at for at, each in enumerate(references.samples)}
+    single = np.array([each.pieces.bit_count() == 1 for each in probes.samples]) & ~probes.narrowed
+    distinct = int((~same_voice[list(sessions.values())][:, single]).sum())
+    return Cell(domain, MeasuredTrials.of(raw, *sides, cohort), target[rows, columns], distinct)
+
+
+def _labels(
+    references: Sequence[Sample], probes: Sequence[Sample]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Which pairs are of one voice, and which of those are target trials.
+
+    Targets come from another session where there are enough, and never share audio.
     """
-    hidden_by = {False: attrgetter("voice")}
-    if len({take.corpus for take in members.probes}) > 2:
-        hidden_by[True] = attrgetter("corpus")
-
-    def heard(takes: list[Take], as_reference: bool) -> _Heard:
-        sides, traits = [take.side for take in takes], {}
-        for unfamiliar, label in hidden_by.items():
-            ignore = alike(takes, members.probes if as_reference else members.references, label)
-            traits[unfamiliar] = Traits.of(sides, cohort, as_reference=as_reference, ignore=ignore)
-        return _Heard(takes, traits)
-
-    all_probes = _by_condition(material.probes)
-    for corpus, conditions in _by_condition(material.references).items():
-        references, probes = {}, {}
-        for condition, enrolled in conditions.items():
-            if takes := all_probes[corpus][condition]:
-                chosen = rng.permutation(len(takes))[: 1 + most // len(enrolled)]
-                references[condition] = heard(enrolled, True)
-                probes[condition] = heard([takes[at] for at in chosen], False)
-        for first, second in _pairings(list(references)):
-            yield from _cells(cohort, references[first], probes[second], matched=first == second)
-
-
-def _cells(cohort: Cohort, references: _Heard, probes: _Heard, *, matched: bool) -> Iterator[Cell]:
-    rows, columns, target, distinct = _trials(references.takes, probes.takes)
-    raw = cohort.scorer.matrix(references.traits[False].batch, probes.traits[False].batch)
-    for unfamiliar, left in references.traits.items():
-        right = probes.traits[unfamiliar]
-        trials = describe_trials(raw[rows, columns], cohort, left, right, rows, columns)
-        yield Cell(references.takes[0].corpus, matched, unfamiliar, trials, target, distinct)
-
-
-def _by_condition(takes: Sequence[Take]) -> dict[str, dict[str, list[Take]]]:
-    groups: dict[str, dict[str, list[Take]]] = defaultdict(lambda: defaultdict(list))
-    for take in takes:
-        groups[take.corpus][take.condition].append(take)
-    return groups
-
-
-def _pairings(conditions: list[str]) -> list[tuple[str, str]]:
-    """Each condition with itself, and with the first on alternate sides."""
-    mixed = [
-        (conditions[0], other) if at % 2 else (other, conditions[0])
-        for at, other in enumerate(conditions)
-        if at
-    ]
-    return [(condition, condition) for condition in conditions] + mixed
-
-
-def _trials(
-    references: Sequence[Take], probes: Sequence[Take]
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
-    """Targets come from another session where there are enough, and never share audio."""
-    same_voice = alike(references, probes, lambda take: take.voice)
-    other_session = ~alike(references, probes, lambda take: take.session)
-    target = same_voice & other_session
+    same_voice = alike(references, probes, lambda sample: sample.speaker)
+    target = same_voice & ~alike(references, probes, lambda sample: sample.session)
     if target.sum() < _ENOUGH_TARGETS:
-        pieces = [np.array([take.pieces for take in takes]) for takes in (references, probes)]
+        pieces = [np.array([each.pieces for each in samples]) for samples in (references, probes)]
         target |= same_voice & (np.bitwise_and.outer(*pieces) == 0)
-    rows, columns = np.nonzero(target | ~same_voice)
-    sessions = list({(take.voice, take.session): at for at, take in enumerate(references)}.values())
-    single = [take.pieces.bit_count() == 1 for take in probes]
-    return rows, columns, target[rows, columns], int((~same_voice[sessions][:, single]).sum())
+    return same_voice, target

@@ -5,26 +5,34 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from earmark.decision.fitting.material import Material, Take
+from earmark.decision.fitting.material import Domain, Sample
 from earmark.labels import numbered
 
 _MEMBER_SPEECH_S = 3
 
-
-def draw_cohort(material: Material, size: int, rng: np.random.Generator) -> Material:
-    return Material(_draw(material.references, size, rng), _draw(material.probes, size, rng))
+Drawn = list[tuple[str, Sample]]  # each with its corpus
 
 
-def _draw(takes: Sequence[Take], size: int, rng: np.random.Generator) -> list[Take]:
-    """Takes of ordinary length and of one shape, with every voice as likely as any other."""
+def draw_cohort(domains: Sequence[Domain], size: int, rng: np.random.Generator) -> list[Drawn]:
+    """The references, and the probes."""
+    return [
+        _draw([(d.corpus, each) for d in domains for each in getattr(d, role)], size, rng)
+        for role in ("references", "probes")
+    ]
 
-    def shape(take: Take) -> tuple[tuple[int, ...], ...]:
-        return tuple(part.shape for _, part in sorted(take.side.template.items()))
 
-    ((usual, _),) = Counter(map(shape, takes)).most_common(1)
-    fit = [take for take in takes if shape(take) == usual]
-    fit = [take for take in fit if take.side.quality.speech_s >= _MEMBER_SPEECH_S] or fit
-    voices = numbered(take.voice for take in fit)
+def _draw(samples: Drawn, size: int, rng: np.random.Generator) -> Drawn:
+    """Samples of ordinary length and of one shape, with every voice as likely as any other."""
+
+    def shape(sample: Sample) -> tuple[tuple[int, ...], ...]:
+        return tuple(part.shape for _, part in sorted(sample.side.template.items()))
+
+    if not samples:
+        return []
+    ((usual, _),) = Counter(shape(sample) for _, sample in samples).most_common(1)
+    fit = [each for each in samples if shape(each[1]) == usual]
+    fit = [each for each in fit if each[1].side.quality.speech_s >= _MEMBER_SPEECH_S] or fit
+    voices = numbered((corpus, sample.speaker) for corpus, sample in fit)
     chances = 1 / np.bincount(voices)[voices]
     chosen = rng.choice(len(fit), min(size, len(fit)), replace=False, p=chances / chances.sum())
     return [fit[index] for index in np.sort(chosen)]

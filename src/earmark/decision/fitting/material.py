@@ -1,7 +1,7 @@
 """Labelled sides, from which a calibration is fitted."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,39 +12,53 @@ AS_RECORDED = "as recorded"
 
 
 @dataclass(frozen=True, eq=False)
-class Take:
+class Sample:
     """A side made of some pieces of one session. `pieces` has a bit set for each."""
 
     side: Side
-    corpus: str
-    condition: str
     speaker: str
     session: str
     pieces: int
 
-    @property
-    def voice(self) -> tuple[str, str]:
-        return self.corpus, self.speaker
-
 
 @dataclass(frozen=True, eq=False)
-class Material:
-    """Everyone in one corpus and condition is heard through the same device and line."""
+class Domain:
+    """Speakers of one corpus, all heard through one device and line.
 
-    references: list[Take]
-    probes: list[Take]
+    `families` names the kinds of processing in the `condition`. An ordinary one has none.
+    """
 
-    @classmethod
-    def joined(cls, parts: Sequence["Material"]) -> "Material":
-        references = [take for part in parts for take in part.references]
-        return cls(references, [take for part in parts for take in part.probes])
+    corpus: str
+    condition: str
+    families: tuple[str, ...]
+    references: list[Sample]
+    probes: list[Sample]
 
-    def where(self, keep: Callable[[Take], bool]) -> "Material":
-        return Material(list(filter(keep, self.references)), list(filter(keep, self.probes)))
+    @property
+    def weight(self) -> float:
+        """Ordinary conditions are few in the material, and common in use."""
+        return 1.0 if self.families else 3.0
+
+    def among(self, keep: Callable[[str], bool]) -> "Domain":
+        """With only some of its speakers."""
+        references = [each for each in self.references if keep(each.speaker)]
+        probes = [each for each in self.probes if keep(each.speaker)]
+        return replace(self, references=references, probes=probes)
+
+
+def gathered(parts: Sequence[Domain]) -> list[Domain]:
+    """One domain for each corpus and condition that has any samples."""
+    domains: dict[tuple[str, str], Domain] = {}
+    for part in parts:
+        empty = replace(part, references=[], probes=[])
+        domain = domains.setdefault((part.corpus, part.condition), empty)
+        domain.references.extend(part.references)
+        domain.probes.extend(part.probes)
+    return [domain for domain in domains.values() if domain.probes]
 
 
 def alike(
-    references: Sequence[Take], probes: Sequence[Take], label: Callable[[Take], Hashable]
+    references: Sequence[Sample], probes: Sequence[Sample], label: Callable[[Sample], Hashable]
 ) -> np.ndarray:
     """A (references, probes) mask of the pairs with one label."""
     return equal_labels(list(map(label, references)), list(map(label, probes)))

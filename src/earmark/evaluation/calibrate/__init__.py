@@ -7,18 +7,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from earmark.decision.fitting.fit import MIN_SPEAKERS, fit_calibration
-from earmark.decision.fitting.material import Material
+from earmark.decision.fitting.material import Domain, gathered
 from earmark.decision.normalisation import Normalisation
 from earmark.errors import CalibrationError
-from earmark.evaluation.calibrate.conditions import SESSION_S, Session, session_material
+from earmark.evaluation.calibrate.conditions import ORDINARY, SESSION_S, Session, hear_domain
 from earmark.evaluation.corpus import Corpus, Recording, Row
 from earmark.evaluation.evaluate import score_trials
 from earmark.evaluation.experiment import Experiment, Trials, plan_experiment
 from earmark.evaluation.extraction import listen_to
 from earmark.evaluation.sides import Failure, MadeSides, make_sides
+from earmark.evaluation.stores import drawn_stores
 from earmark.evaluation.summary import ScoredTrials
 from earmark.evaluation.workers import Workers
-from earmark.features.speech import Speech, joined
+from earmark.speech import Speech, joined
 from earmark.system import DEFAULT_FAR, System
 
 FOLDS = 3
@@ -59,7 +60,7 @@ def calibrate(
     rows = [row for row in corpus.rows if row.speaker in folds]
     experiment = plan_experiment(replace(corpus, rows=rows))
     parts = dict(workers.map(_material, _sessions(rows), [bare]))
-    material = Material.joined([parts[at] for at in sorted(parts)])
+    material = gathered([domain for at in sorted(parts) for domain in parts[at]])
     calibration = fit_calibration(system.method, material, normalisation)
     if bare.far < calibration.lowest_far:
         raise CalibrationError(
@@ -68,7 +69,7 @@ def calibrate(
         )
 
     def without(fold: int) -> System:
-        others = material.where(lambda take: folds[take.speaker] != fold)
+        others = gathered([each.among(lambda name: folds[name] != fold) for each in material])
         fitted = fit_calibration(
             system.method, others, normalisation, lowest_far=calibration.lowest_far
         )
@@ -95,7 +96,7 @@ def _sessions(rows: Sequence[Row]) -> list[_Job]:
     ]
 
 
-def _material(systems: Sequence[System], job: _Job) -> Material:
+def _material(systems: Sequence[System], job: _Job) -> list[Domain]:
     """Recordings that cannot serve are passed over here, and reported with the held-out trials."""
     speaker, session, recordings = job
     speeches: list[Speech] = []
@@ -106,8 +107,9 @@ def _material(systems: Sequence[System], job: _Job) -> Material:
         if sum(speech.quality.speech_s for speech in speeches) >= SESSION_S:
             break
     if not speeches:
-        return Material([], [])
-    return session_material(systems[0], Session("own", speaker, session, joined(speeches).audio))
+        return []
+    methods, sessions = [systems[0].method], [Session(speaker, session, joined(speeches).audio)]
+    return [hear_domain(methods, "own", condition, sessions)[0] for condition in ORDINARY]
 
 
 def _held_out(
@@ -119,7 +121,9 @@ def _held_out(
     actual = np.array([folds[entry.speaker] for entry in experiment.probes])[trials.probe]
     kept = claimed == actual
     within = Trials(trials.reference[kept], trials.probe[kept], trials.target[kept])
-    scored = [score_trials(system, replace(experiment, trials=within), made) for system in systems]
+    tested = replace(experiment, trials=within)
+    # In stores of one, so that it is the calibration alone that is measured.
+    scored = [score_trials(s, tested, made, drawn_stores(s, tested, made, 1)) for s in systems]
     own = {
         name: np.choose(claimed[kept], [getattr(each, name) for each in scored])
         for name in ("scores", "llr", "accepted", "rejected")

@@ -67,7 +67,7 @@ class Codebooks:
         vectors = {}
         for both in (features for features in FEATURE_SETS if "+" in features):
             method = VectorQuantisation(both, rate=self.rate)
-            vectors[both] = np.concatenate([method.vectors(audio) for audio in recordings])
+            vectors[both] = np.concatenate([method.frame_vectors(audio) for audio in recordings])
             vectors.update(zip(both.split("+"), np.hsplit(vectors[both], 2), strict=True))
         return {features: vectors[features] for features in self.features}
 

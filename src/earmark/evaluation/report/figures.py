@@ -35,6 +35,7 @@ _FIGURES: list[tuple[str, str, Callable[[float], str], str]] = [
     ("far_same_gender", "Same-gender impostors accepted", percent, "The harder impostors alone."),
     ("frr", "True claims not accepted", percent, "Rejections and retries together."),
     ("retry_rate", "True claims asked to retry", percent, "The audio did not settle it."),
+    ("failure_to_enrol", "Failure to enrol", percent, "References that enrolment refuses."),
     ("eer", "EER", percent, "Where misses equal false accepts, with one threshold for all."),
     ("per_speaker_eer", "Per-speaker EER (oracle)", percent, "Each speaker's best threshold."),
     ("hter", "HTER", percent, "The mean of both errors, at a threshold set beforehand."),

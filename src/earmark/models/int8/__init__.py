@@ -34,8 +34,12 @@ class Int8Cache:
     def network(self) -> Network | None:
         for path in sorted(cache_folder().glob(f"{self._stem}-*.int8.onnx")):
             if path == self._path_for(path):
-                return Network(path)
+                return Network(path, precision="int8")
         return None
+
+    @property
+    def exists(self) -> bool:
+        return any(cache_folder().glob(f"{self._stem}-*.int8.onnx"))
 
     @property
     def refused(self) -> bool:

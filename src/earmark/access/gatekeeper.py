@@ -1,0 +1,218 @@
+"""Scopes, lockouts, quotas, concealment and the audit trail, in front of a `Verifier`.
+
+A verdict leaves only once it is counted and recorded. If the store fails, it does not leave.
+"""
+
+import hmac
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, NoReturn
+
+from earmark.access.scopes import disclosed, is_admin, least_scope
+from earmark.audio import Source
+from earmark.decision.verdict import Decision
+from earmark.errors import (
+    AuthenticationError,
+    ForbiddenError,
+    LockedError,
+    PromptLimitError,
+    QuotaError,
+    UnusableSpeechError,
+)
+from earmark.store.audit import Event
+from earmark.store.keys import ApiKey, digest
+from earmark.store.names import canonical_name
+from earmark.verifier import Enrolment, Identification, Prompt, Speaker, SpeakerInfo, Verifier
+from earmark.verifier.concealment import concealed, not_accepted
+
+IDENTIFICATIONS_PER_MINUTE = 30
+_SUPPLIED_KEY = ApiKey("EARMARK_API_KEY", "admin")
+
+Observer = Callable[[str, Decision | Identification], None]
+
+
+class Gatekeeper:
+    """Every method takes the caller's key, and raises `ForbiddenError` if that is not enough.
+
+    `admin_key` is accepted besides the store's keys. `scoring` is held while audio is worked on,
+    and not while the disk is awaited. `observe` hears of each verdict, as the least key would.
+    """
+
+    def __init__(
+        self,
+        verifier: Verifier,
+        *,
+        admin_key: str | None = None,
+        identifications_per_minute: int = IDENTIFICATIONS_PER_MINUTE,
+        scoring: AbstractContextManager[object] | None = None,
+        observe: Observer | None = None,
+    ) -> None:
+        self._verifier, self._store = verifier, verifier.store
+        self._admin_digest = admin_key and digest(admin_key)
+        self._identifications_per_minute = identifications_per_minute
+        self._scoring = scoring or nullcontext()
+        self._observe: Observer = observe or (lambda action, result: None)
+
+    def authenticate(self, token: str | None) -> ApiKey:
+        if token and self._admin_digest and hmac.compare_digest(digest(token), self._admin_digest):
+            return _SUPPLIED_KEY
+        if token and (key := self._store.keys.find(token)):
+            return key
+        raise AuthenticationError("that is not a valid key")
+
+    def authorise(self, key: ApiKey, action: str) -> None:
+        """A protocol may ask first, so as to refuse before it reads any audio."""
+        if not key.allows(scope := least_scope(action)):
+            self._store.audit.record(key.name, action, outcome="forbidden")
+            raise ForbiddenError(f"this needs a key with the scope '{scope}'")
+
+    def verify(
+        self, key: ApiKey, name: str, recording: Source, *, channel: int | None = None
+    ) -> dict[str, Any]:
+        """The claimed name, with those fields of the decision that the key may see."""
+        self.authorise(key, "verify")
+        return self._attempt(key, "verify", canonical_name(name), recording, channel)
+
+    def prompt(self, key: ApiKey, name: str) -> Prompt:
+        self.authorise(key, "prompt")
+        self._require_unlocked(key, "prompt", name := canonical_name(name))
+        try:
+            with self._recorded(key, "prompt", name):
+                return self._verifier.prompt(name, conceal=not is_admin(key))
+        except PromptLimitError:
+            self._store.audit.record(key.name, "prompt", name, "too_many_prompts")
+            raise
+
+    def answer(
+        self, key: ApiKey, prompt_id: str, recording: Source, *, channel: int | None = None
+    ) -> dict[str, Any]:
+        """As `verify`, for the name and the digits of a prompt."""
+        self.authorise(key, "answer")
+        asked = self._store.prompts.peek(prompt_id)
+        return self._attempt(key, "answer", asked.name, recording, channel, asked)
+
+    def identify(self, key: ApiKey, recording: Source, **options: Any) -> dict[str, Any]:
+        self.authorise(key, "identify")
+        quota = self._identifications_per_minute
+        if wait_s := self._store.attempts.spend(key.name, per_minute=quota):
+            self._store.audit.record(key.name, "identify", outcome="over_quota")
+            raise QuotaError(f"identifications for this key, which has {quota} a minute", wait_s)
+        with self._scoring:
+            found = self._verifier.identify(recording, **options)
+        if found.name is not None and self._store.attempts.locked_for(found.name):
+            # Not let in this way either. A refusal would tell that the voice matched.
+            self._store.audit.record(key.name, "identify", found.name, "locked")
+            found = not_accepted(replace(found, name=None))
+        else:
+            self._store.audit.record(key.name, "identify", found.name, found.verdict, found.reason)
+        self._observe("identify", concealed(found))
+        return disclosed(key, found)
+
+    def enroll(
+        self, key: ApiKey, name: str, recordings: Iterable[Source], **options: Any
+    ) -> Enrolment:
+        self.authorise(key, "enroll")
+        try:
+            with self._scoring:
+                return self._verifier.enroll(name, recordings, actor=key.name, **options)
+        except UnusableSpeechError as refusal:
+            name = canonical_name(name)
+            self._store.audit.record(key.name, "enroll", name, "refused", refusal.reason)
+            raise
+
+    def speakers(self, key: ApiKey, *, after: str, limit: int) -> list[Speaker]:
+        self.authorise(key, "list_speakers")
+        return self._verifier.speakers(after=after, limit=limit)
+
+    def info(self, key: ApiKey, name: str) -> SpeakerInfo:
+        self.authorise(key, "describe_speaker")
+        return self._verifier.info(name)
+
+    def delete(self, key: ApiKey, name: str, *, take: str | None = None) -> None:
+        self.authorise(key, "delete")
+        action = "delete" if take is None else "delete_take"
+        with self._recorded(key, action, canonical_name(name), take):
+            self._verifier.delete(name, take=take)
+
+    def unlock(self, key: ApiKey, name: str) -> bool:
+        """Whether the name had any failures or prompts to forget."""
+        self.authorise(key, "unlock")
+        with self._recorded(key, "unlock", name := canonical_name(name)):
+            return self._store.attempts.unlock(name)
+
+    def add_key(self, key: ApiKey, name: str, scope: str) -> str:
+        self.authorise(key, "add_key")
+        with self._recorded(key, "add_key", reason=f"{canonical_name(name)} ({scope})"):
+            return self._store.keys.add(name, scope)
+
+    def add_first_key(self, key: ApiKey) -> str | None:
+        """An admin key, if this store never had any key. Of many replicas, one gets it."""
+        with self._store.database.write():
+            return None if self._store.keys.ever_had_any() else self.add_key(key, "admin", "admin")
+
+    def keys(self, key: ApiKey) -> list[ApiKey]:
+        self.authorise(key, "list_keys")
+        return self._store.keys.all()
+
+    def revoke_key(self, key: ApiKey, name: str) -> None:
+        self.authorise(key, "revoke_key")
+        with self._recorded(key, "revoke_key", reason=canonical_name(name)):
+            self._store.keys.revoke(name)
+
+    def rotate_key(self, key: ApiKey, new_key: str | None) -> int:
+        """Encrypt the voiceprints under `new_key`, or with None decrypt them. Counts them."""
+        self.authorise(key, "rotate_key")
+        with self._recorded(key, "rotate_key"):
+            return self._store.voiceprints.rotate_key(new_key)
+
+    def events(self, key: ApiKey, **options: Any) -> list[Event]:
+        self.authorise(key, "read_audit")
+        return self._store.audit.events(**options)
+
+    def erase_events(self, key: ApiKey, *, before: datetime) -> None:
+        self.authorise(key, "erase_audit")
+        with self._recorded(key, "erase_audit", reason=f"before {before.isoformat()}"):
+            self._store.audit.erase_before(before)
+
+    def _attempt(
+        self,
+        key: ApiKey,
+        action: str,
+        name: str,
+        recording: Source,
+        channel: int | None,
+        prompt: Prompt | None = None,
+    ) -> dict[str, Any]:
+        decide = self._verifier.verify if is_admin(key) else self._verifier.verify_any_name
+        with self._scoring:
+            self._require_unlocked(key, action, name)  # here, as a lock may come during the wait
+            decision = decide(name, recording, prompt=prompt, channel=channel)
+        with self._store.database.write():
+            # Audio that was not scored tells nothing of the voiceprint, and is not counted.
+            scored = decision.score is not None
+            wait_s = self._store.attempts.settle(name, accepted=bool(decision)) if scored else 0
+            if not wait_s:
+                self._store.audit.record(key.name, action, name, decision.verdict, decision.reason)
+        if wait_s:
+            self._refuse_locked(key, action, name, wait_s)
+        self._observe(action, concealed(decision))
+        return {"name": name, **disclosed(key, decision)}
+
+    def _require_unlocked(self, key: ApiKey, action: str, name: str) -> None:
+        if wait_s := self._store.attempts.locked_for(name):
+            self._refuse_locked(key, action, name, wait_s)
+
+    def _refuse_locked(self, key: ApiKey, action: str, name: str, wait_s: float) -> NoReturn:
+        self._store.audit.record(key.name, action, name, "locked")
+        raise LockedError("failed attempts for this name", wait_s)
+
+    @contextmanager
+    def _recorded(
+        self, key: ApiKey, action: str, name: str | None = None, reason: str | None = None
+    ) -> Iterator[None]:
+        """A change and its event, in one transaction."""
+        with self._store.database.write():
+            yield
+            self._store.audit.record(key.name, action, name, reason=reason)

@@ -1,0 +1,41 @@
+"""What each key may do, and be told."""
+
+from typing import Any
+
+from earmark.decision.verdict import Decision
+from earmark.errors import EarmarkError
+from earmark.store.keys import ApiKey
+from earmark.verifier import Identification
+from earmark.verifier.concealment import concealed
+
+# Any action that is not here needs `admin`.
+_LEAST_SCOPE = {
+    "describe_key": "prompt",
+    "prompt": "prompt",
+    "answer": "prompt",
+    "verify": "verify",
+    "identify": "verify",
+}
+# With scores, a lesser key could climb toward the threshold.
+_FOR_EVERY_KEY = ("name", "verdict", "reason", "advice", "speech_seconds")
+
+
+def least_scope(action: str) -> str:
+    return _LEAST_SCOPE.get(action, "admin")
+
+
+def is_admin(key: ApiKey | None) -> bool:
+    return key is not None and key.allows("admin")
+
+
+def disclosed(key: ApiKey, result: Decision | Identification) -> dict[str, Any]:
+    """The fields of a result that this key may see."""
+    if is_admin(key):
+        return result.to_dict()
+    told = concealed(result).to_dict()
+    return {field: told[field] for field in _FOR_EVERY_KEY if field in told}
+
+
+def disclosed_fault(key: ApiKey | None, error: EarmarkError) -> str:
+    """The message for a fault of the service's own, which may name speakers, files and hosts."""
+    return str(error) if is_admin(key) else "the service cannot answer now; its log has the cause"

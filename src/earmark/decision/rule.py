@@ -1,0 +1,83 @@
+"""How a calibration and a population make one verdict.
+
+A trial is accepted only if both layers accept it. A large population earns the right to ask the
+calibration for a laxer rate, down to a floor that no population can move.
+"""
+
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from earmark.decision.calibration import Calibration
+from earmark.decision.population import AMPLE_MEMBERS, LOOSENING_MEMBERS
+from earmark.decision.terms import MeasuredTrials
+from earmark.decision.thresholds import Thresholds
+
+_WITHOUT_A_FLOOR = 1.3  # a factor on z, where no calibration stands behind the population
+# A reference whose crowding is above the members' by this much begins to be odd, and is wholly so.
+_ODD_CROWDING = (0.06, 0.14)
+# Without a calibration, true speakers are taken to lie this many spreads above impostors.
+_ASSUMED_SEPARATION = 5.0
+
+
+class Ruling(NamedTuple):
+    llr: np.ndarray
+    accepted: np.ndarray
+    rejected: np.ndarray
+
+
+class Standing(NamedTuple):
+    """Trials' z in a population of so many members, whose usual `crowding` is given too."""
+
+    z: np.ndarray
+    members: int
+    crowding: float
+
+
+def trust(members: int) -> float:
+    """From 0 for a population that may only tighten, to 1 for one that may loosen in full."""
+    return min(max((members - LOOSENING_MEMBERS) / (AMPLE_MEMBERS - LOOSENING_MEMBERS), 0), 1)
+
+
+def calibrated_ruling(
+    calibration: Calibration,
+    thresholds: Thresholds,
+    far: float,
+    trials: MeasuredTrials,
+    standing: Standing | None,
+) -> Ruling:
+    margin, llr, too_low = thresholds.place(trials)
+    needed = calibration.margin_needed(thresholds, far)
+    if standing is None:
+        accepted = np.isfinite(margin) & (margin > needed)
+    else:
+        z, members, crowding = standing
+        floor = calibration.margin_needed(thresholds, far * calibration.loosening ** trust(members))
+        # The population can only vouch for people who were recorded as its members were.
+        oddness = np.interp(trials.reference.crowding - crowding, _ODD_CROWDING, (0, 1))
+        loosened = floor + oddness * (needed - floor)
+        accepted = np.isfinite(margin) & (margin > loosened) & (z > z_needed(far))
+        llr = np.minimum(llr, _highest_llr(z))
+    return Ruling(llr, accepted, too_low & ~accepted)
+
+
+def uncalibrated_ruling(far: float, standing: Standing) -> Ruling:
+    """The llr is that of two Gaussians with one spread."""
+    z = standing.z
+    llr = np.minimum(_ASSUMED_SEPARATION * (z - _ASSUMED_SEPARATION / 2), _highest_llr(z))
+    accepted = z > _WITHOUT_A_FLOOR * z_needed(far)
+    return Ruling(llr, accepted, (z < 0) & ~accepted)
+
+
+def z_needed(far: float) -> float:
+    """A Gaussian's quantile serves, since the spread is read from the upper tail."""
+    return NormalDist().inv_cdf(1 - far)
+
+
+def _highest_llr(z: np.ndarray) -> np.ndarray:
+    """What impostors reach with chance P is no evidence beyond -ln P, by Markov's inequality.
+
+    P is taken from the Gaussian tail's bound, exp(-z ** 2 / 2) / 2.
+    """
+    return np.asarray(z.clip(min=0) ** 2 / 2 + np.log(2))

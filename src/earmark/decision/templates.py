@@ -1,0 +1,62 @@
+"""From speech to sides. No gate applies here: a side fails only where there is nothing to use."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from earmark.decision.gates import require_speech
+from earmark.decision.side import Side
+from earmark.errors import UsageError
+from earmark.methods import Method
+from earmark.speech import Speech, narrowed, pooled
+
+
+class SideMaker:
+    """Makes a method's sides for one task, and never works on the same speech twice."""
+
+    def __init__(self, method: Method) -> None:
+        self.method = method
+        self._probes: dict[Speech, Side] = {}
+        self._references: dict[tuple[Speech, ...], Side] = {}
+        self._calls: dict[Speech, Speech] = {}
+
+    def probe(self, speech: Speech, *, telephone: bool = False) -> Side:
+        """With `telephone`, a wideband side gets its telephone side too."""
+        if speech not in self._probes:
+            require_speech(speech)
+            self._probes[speech] = Side(self.method.probe(speech.audio), speech.quality)
+        if telephone and not speech.quality.narrow:
+            return replace(self._probes[speech], telephone=self.probe(self.as_call(speech)))
+        return self._probes[speech]
+
+    def reference(self, speeches: Sequence[Speech], *, telephone: bool = False) -> Side:
+        if not speeches:
+            raise UsageError("a reference needs at least one recording")
+        if (key := tuple(speeches)) not in self._references:
+            self._references[key] = self._new_reference(speeches)
+        side = self._references[key]
+        if telephone and not side.quality.narrow:
+            return replace(
+                side, telephone=self.reference([self.as_call(each) for each in speeches])
+            )
+        return side
+
+    def _new_reference(self, speeches: Sequence[Speech]) -> Side:
+        if self.method.symmetric:
+            return merged(self.method, [self.probe(speech) for speech in speeches])
+        for speech in speeches:
+            require_speech(speech)
+        template = self.method.reference([speech.audio for speech in speeches])
+        return Side(template, pooled([speech.quality for speech in speeches]))
+
+    def as_call(self, speech: Speech) -> Speech:
+        if speech not in self._calls:
+            self._calls[speech] = speech if speech.quality.narrow else narrowed(speech)
+        return self._calls[speech]
+
+
+def merged(method: Method, references: Sequence[Side]) -> Side:
+    """One reference from several, without their telephone sides."""
+    if len(references) == 1:
+        return Side(references[0].template, references[0].quality)
+    template = method.merge([side.template for side in references])
+    return Side(template, pooled([side.quality for side in references]))

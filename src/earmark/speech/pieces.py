@@ -1,0 +1,69 @@
+"""Cutting speech up: into pieces, and down to what has not been heard before."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from earmark.audio import RATE, Audio
+from earmark.features.activity import STEP_S
+from earmark.speech.bands import MEL, STEP_SAMPLES, band_power
+from earmark.speech.repeats import repeated_frames
+from earmark.speech.speech import Speech, joined
+
+PIECE_S = 3.0
+_SHORTEST_PIECE_S = 2.0
+# Less than this of a recording is only what the search for copies missed at its edges.
+_LEAST_NEW_S = 0.3
+
+
+def pieces(speeches: Sequence[Speech], most: int) -> list[Speech]:
+    """Up to `most` stretches of about PIECE_S, spread evenly over the speech.
+
+    A recording of about that length is a piece as it stands, so its template can serve twice.
+    """
+    found, scraps = [], []
+    for speech in speeches:
+        if speech.audio.seconds >= _SHORTEST_PIECE_S:
+            found += _split(speech)
+            continue
+        scraps.append(speech)
+        if sum(each.audio.seconds for each in scraps) >= _SHORTEST_PIECE_S:
+            found.append(joined(scraps))
+            scraps = []
+    chosen = np.linspace(0, len(found) - 1, min(most, len(found))).round().astype(int)
+    return [found[at] for at in chosen]
+
+
+def without_repeats(speeches: Sequence[Speech]) -> list[Speech]:
+    """The recordings, less whatever an earlier one of them holds. A mere copy is left out."""
+    if len(speeches) < 2:
+        return list(speeches)
+    steps = [_steps(speech) for speech in speeches]
+    samples = np.concatenate([*steps, np.zeros((1, STEP_SAMPLES), np.float32)]).ravel()
+    repeated = repeated_frames(samples, band_power(Audio(samples, RATE))[:, MEL])
+    masks = np.split(repeated, np.cumsum([len(each) for each in steps])[:-1])
+    distinct = []
+    for speech, own, mask in zip(speeches, steps, masks, strict=True):
+        if not mask.any():
+            distinct.append(speech)
+        elif np.count_nonzero(~mask) * STEP_S >= _LEAST_NEW_S:
+            distinct.append(_part(speech, own[~mask].ravel()))
+    return distinct
+
+
+def _split(speech: Speech) -> list[Speech]:
+    if (count := round(speech.audio.seconds / PIECE_S)) < 2:
+        return [speech]
+    return [_part(speech, samples) for samples in np.array_split(speech.audio.samples, count)]
+
+
+def _steps(speech: Speech) -> np.ndarray:
+    samples = speech.audio.samples
+    return samples[: len(samples) - len(samples) % STEP_SAMPLES].reshape(-1, STEP_SAMPLES)
+
+
+def _part(speech: Speech, samples: np.ndarray) -> Speech:
+    seconds = round(len(samples) / RATE, 2)
+    quality = replace(speech.quality, duration_s=seconds, speech_s=seconds)
+    return Speech(Audio(samples, RATE), quality, speech.origin)

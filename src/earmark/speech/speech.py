@@ -1,0 +1,43 @@
+"""A recording's speech, with its times."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from earmark.audio import RATE, Audio
+from earmark.speech.quality import Quality, pooled
+
+
+class Segment(NamedTuple):
+    start_s: float
+    end_s: float
+
+
+@dataclass(frozen=True, eq=False)
+class Speech:
+    """A recording's speech at one level, without silences, repeats or far fainter voices.
+
+    `origin` names it in messages. `segments` say where the recording has speech.
+    Speech that was cut or joined has none.
+    """
+
+    audio: Audio
+    quality: Quality
+    origin: str = "the recording"
+    segments: tuple[Segment, ...] = ()
+
+
+def joined(speeches: Sequence[Speech]) -> Speech:
+    """Several recordings' speech, end to end."""
+    if len(speeches) == 1:
+        return speeches[0]
+    audio = Audio(np.concatenate([speech.audio.samples for speech in speeches]), RATE)
+    quality = pooled([speech.quality for speech in speeches])
+    return Speech(audio, quality, origin_of(speeches))
+
+
+def origin_of(speeches: Sequence[Speech]) -> str:
+    more = f" and {len(speeches) - 1} more" if len(speeches) > 1 else ""
+    return speeches[0].origin + more

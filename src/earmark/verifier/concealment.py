@@ -1,0 +1,30 @@
+"""Answers for callers who may learn whether a voice passed, and nothing more."""
+
+from dataclasses import replace
+from typing import TypeVar
+
+from earmark.decision.verdict import Decision, Verdict
+from earmark.reasons import Reason
+from earmark.verifier.results import Identification
+
+Result = TypeVar("Result", bound=Decision | Identification)
+
+# Were these told apart, they would show that a name is enrolled, and which way to climb.
+_TELLING = (
+    Reason.MISMATCH,
+    Reason.INCONCLUSIVE,
+    Reason.UNCALIBRATED_BAND,
+    Reason.UNKNOWN_SPEAKER,
+    Reason.NOBODY,
+    Reason.AMBIGUOUS,
+)
+
+
+def concealed(result: Result) -> Result:
+    """One answer for a mismatch, a near miss and an unknown name."""
+    return not_accepted(result) if result.reason in _TELLING else result
+
+
+def not_accepted(result: Result) -> Result:
+    advice = "The voice was not recognised. Try again, for longer and close to the microphone."
+    return replace(result, verdict=Verdict.REJECT, reason=Reason.NOT_ACCEPTED, advice=advice)
