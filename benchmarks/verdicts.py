@@ -5,7 +5,7 @@ python -m benchmarks.verdicts CORPUS... --work FOLDER --data FOLDER
 
 import argparse
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,7 @@ from earmark.evaluation.readers import read_experiment
 from earmark.evaluation.sides import make_sides
 from earmark.evaluation.stores import DrawnStore, drawn_stores, members_of
 from earmark.evaluation.summary import summarise
+from earmark.labels import lot
 from training.calibrations import add_options, calibrated, systems_with_material
 
 # The corpus of calibration material that holds a set's speakers.
@@ -55,20 +56,17 @@ class Bench:
         others = [d for d in self._domains if d.corpus != corpus and family not in d.families]
         return calibrated(self._system, others)
 
-    def by_halves(self, name):
-        """Stores of one, where the other half of the set's numbered speakers are in the fit."""
-        (experiment, made), halves = self.sides(name), []
+    def by_halves(self, name, measure):
+        """`measure(system)` on each half of a set's speakers, with the other half in the fit."""
+        corpus, halves = _CORPUS_OF[name], []
         for half in (0, 1):
 
             def is_known(speaker, half=half):
-                return int(speaker.lstrip("p")) % 2 != half
+                # `passphrase` calls its corpus's speaker 00000007 p07.
+                return lot(speaker.lstrip("p0")) % 2 != half
 
-            corpus = _CORPUS_OF[name]
             known = [d.among(is_known) if d.corpus == corpus else d for d in self._domains]
-            system = calibrated(self._system, gathered(known))
-            trials = score_trials(
-                system, experiment, made, drawn_stores(system, experiment, made, 1)
-            )
+            trials = measure(calibrated(self._system, gathered(known)))
             unknown = ~np.array([is_known(each) for each in trials.sides.speaker_names])
             kept = unknown[trials.sides.speakers.claimed] & unknown[trials.sides.speakers.actual]
             halves.append((trials.accepted[kept], trials.targets[kept]))
@@ -90,9 +88,9 @@ class Bench:
         system = self.system(name)
         return self.in_stores(name, 1, system.at(system.far * system.calibration.loosening))
 
-    def among(self, name, strangers, *, half):
+    def among(self, name, strangers, half, system=None):
         """Its speakers beside the `strangers`: each alone, or half of them together."""
-        system, (experiment, made) = self.system(name), self.sides(name)
+        system, (experiment, made) = system or self.system(name), self.sides(name)
         own = list(members_of(experiment, made).values())
         groups = [own[::2], own[1::2]] if half else [[member] for member in own]
         stores = []
@@ -140,6 +138,24 @@ def in_odd_stores(bench, names):
         yield name, *map(rates, stores)
 
 
+def with_half_known(bench):
+    alone = bench.by_halves("passphrase", partial(bench.in_stores, "passphrase", 1))
+    yield "passphrase, in a store of one", rates(alone)
+    among = partial(bench.among, "an4", bench.members("libri"), False)
+    yield "an4, as the odd one out", rates(bench.by_halves("an4", among))
+
+
+def print_tables(bench, method, has_speechocean):
+    print(f"\n## `{method}`")
+    headings = ["Set", *_STORE_SIZES, "1, family left out", "Wrong rejects", "EER"]
+    print_table(headings, by_store_size(bench))
+    odd = ["libri", "an4", "passphrase", "gated", *["speechocean"] * has_speechocean]
+    headings = ["Set", "Odd one out", "Half unlike", "Half one voice", "At the floor"]
+    print_table(headings, in_odd_stores(bench, odd))
+    if method == "campplus":
+        print_table(["With half of its speakers in the fit", ""], with_half_known(bench))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     add_options(parser)
@@ -148,16 +164,8 @@ def main():
         "--speechocean", type=Path, help="a folder of its speakers, as one more set"
     )
     options = parser.parse_args()
-    odd = ["libri", "an4", "passphrase", "gated", *["speechocean"] * bool(options.speechocean)]
     for system, domains in systems_with_material(options):
-        bench = Bench(system, domains, options)
-        print(f"\n## `{system.name}`")
-        headings = ["Set", *_STORE_SIZES, "1, family left out", "Wrong rejects", "EER"]
-        print_table(headings, by_store_size(bench))
-        if any(domain.corpus == _CORPUS_OF["passphrase"] for domain in domains):
-            print(f"\npassphrase, 1, with half in the fit: {rates(bench.by_halves('passphrase'))}")
-        headings = ["Set", "Odd one out", "Half unlike", "Half one voice", "At the floor"]
-        print_table(headings, in_odd_stores(bench, odd))
+        print_tables(Bench(system, domains, options), system.name, bool(options.speechocean))
 
 
 if __name__ == "__main__":

@@ -26,12 +26,12 @@ class Recipe(NamedTuple):
 # would hold the weaker methods far under the rate on all other audio. `loosening` is about as high
 # as keeps an odd one out within three times the rate.
 _FOR_VECTORS = Form(("narrowing",), raising=("crowding",), floor_quantile=0.05)
-_FOR_OTHERS = Form(raising=("shared_degradation", "unequal_degradation"), allowance=3)
+_FOR_OTHERS = Form(raising=("shared_degradation", "unequal_degradation"))
 RECIPES = {
     "campplus": Recipe(_FOR_VECTORS._replace(open_share=0.25), loosening=5),
-    "builtin": Recipe(_FOR_VECTORS._replace(open_share=0.5, allowance=3), loosening=5),
-    "vq": Recipe(_FOR_OTHERS, loosening=12),
-    "sphericity": Recipe(_FOR_OTHERS, loosening=20),
+    "builtin": Recipe(_FOR_VECTORS._replace(open_share=0.5, allowance=3), loosening=8),
+    "vq": Recipe(_FOR_OTHERS._replace(allowance=3), loosening=25),
+    "sphericity": Recipe(_FOR_OTHERS._replace(allowance=2), loosening=40),
 }
 # They help to fit, but no template of theirs is shipped.
 _PRIVATE = ("children",)

@@ -94,7 +94,7 @@ class System:
         self.require_thresholds(claims)
         if (retry := self.screen(speech)) is not None:
             return retry
-        probe = self.probe(speech, telephone=reference.quality.narrow)
+        probe = SideMaker(self.method).probe_for(reference, speech)
         return self.decide([reference], probe, claims)[0]
 
     def compare(self, first: Speech, second: Speech) -> Decision:
@@ -112,9 +112,9 @@ class System:
         seconds = speech.quality.speech_s
         return Decision(Verdict.RETRY, fault.reason, fault.advice, None, None, self.name, seconds)
 
-    def probe(self, speech: Speech, *, telephone: bool = False) -> Side:
-        """No gates apply here. With `telephone`, it can meet references of either band."""
-        return SideMaker(self.method).probe(speech, telephone=telephone)
+    def probe(self, speech: Speech) -> Side:
+        """No gates apply here: it fails only where there is too little to make a template of."""
+        return SideMaker(self.method).probe(speech)
 
     def reference(self, speeches: Sequence[Speech]) -> Side:
         """No gates apply here either. `enrol` is the guarded form."""

@@ -9,7 +9,7 @@ from earmark import System
 from earmark.decision.fitting.fit import fit_calibration
 from earmark.decision.population import AMPLE_MEMBERS, LOOSENING_MEMBERS, Claims, Member
 from earmark.errors import CalibrationError
-from tests.decision.drawn import DIMS, domain, draw, judged, members, method
+from tests.decision.drawn import DIMS, draw, judged, members, method
 
 FAR, LOOSENING = 0.005, 8
 WIDEBAND = {"as recorded": 8000}
@@ -18,10 +18,7 @@ UNKNOWN_SHIFT = np.random.default_rng(7).normal(size=DIMS)
 
 @pytest.fixture(scope="module")
 def system():
-    """Fitted to voices that differ in fewer ways than those below, so it is too strict for them."""
-    rng = np.random.default_rng(0)
-    voices = rng.normal(size=(70, DIMS)) * 2 * (np.arange(DIMS) < DIMS // 4)
-    calibration = fit_calibration(method(), [domain(voices, rng)])
+    calibration = fit_calibration(method(), draw(70, 0, WIDEBAND))
     return System("drawn", method(), replace(calibration, loosening=LOOSENING), FAR)
 
 
@@ -46,13 +43,16 @@ def test_a_small_store_already_tightens(system):
 
 
 def test_only_a_large_population_loosens_and_only_a_calibration_that_allows_it(system):
-    rng = np.random.default_rng(1)
-    heard = domain(0.6 * rng.normal(size=(100, DIMS)), rng)
-    strict = system.at(system.lowest_far)
+    (heard,) = draw(100, 1, WIDEBAND)
+    raised = {
+        pairing: replace(each, margins=each.margins + 0.3)
+        for pairing, each in system.calibration.thresholds.items()
+    }
+    strict = replace(system, calibration=replace(system.calibration, thresholds=raised))
     alone, few, many = (
         rates(strict, heard, members(heard)[:n]) for n in (0, LOOSENING_MEMBERS, 50)
     )
-    assert few[1] <= alone[1] < many[1] - 0.01
+    assert few[1] <= alone[1] < many[1] - 0.05
     assert many[0] <= strict.far
     own = replace(strict, calibration=replace(strict.calibration, loosening=1))
     assert rates(own, heard, members(heard))[1] <= alone[1]

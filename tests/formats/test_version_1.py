@@ -7,8 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from earmark import Verifier, examples, listen, load_system
-from earmark.packing import within
+from earmark import Audio, Verifier, examples, listen, load_audio, load_system
+from earmark.decision.side import Side
+from earmark.decision.takes import reference_of, unpacked_takes
+from earmark.packing import pack, within
+from earmark.simulate.lines import Line
 from tests.store.fixtures import *  # noqa: F403
 
 FILES = Path(__file__).with_name("version_1")
@@ -44,7 +47,9 @@ def assert_decides_as_released(voices, calibration, method):
             assert now or is_marginal or then["verdict"] != "accept", (name, clip)
             assert bool(now) <= clip.startswith(own), (name, clip)
             is_narrowed = band == "telephone" and not is_call
-            if calibration == "installed" and not is_narrowed:
+            if then["reason"] == "uncalibrated_band":
+                assert now.reason == then["reason"], (name, clip)
+            elif calibration == "installed" and not is_narrowed:
                 assert now.method == then["method"]
                 assert now.reason == then["reason"] or is_marginal, (name, clip)
                 is_normalised = method in ("vq", "sphericity")
@@ -124,3 +129,20 @@ def test_a_short_addition_does_not_cost_a_voiceprint_its_calls(tmp_path):
         scrap = listen(examples.probes("cori")[0]).audio.cut(0, 1.4)
         voices.enroll("builtin wideband", scrap, trusted=True)
         assert voices.verify("builtin wideband", FILES / "cori-call.wav")
+
+
+def test_its_voiceprints_join_the_population(tmp_path):
+    with Verifier(copied("plain.sqlite", tmp_path)) as voices:
+        basis = voices.thresholds(voices.info("builtin wideband"))
+    assert basis.population == {"wideband": 1, "telephone": 1}
+
+
+def test_a_call_meets_an_old_telephone_voiceprint_as_it_was_saved():
+    """The release made no canonical form, so its templates hold the noise above the band."""
+    system, rng = load_system("builtin"), np.random.default_rng(0)
+    call = Line(band_hz=(300, 3400)).carry(load_audio(examples.probes("john")[0]), rng)
+    speech = listen(Audio(call.samples + rng.normal(0, 0.001, len(call.samples)), 16_000))
+    side = Side(system.method.probe(speech.uncanonical), speech.quality)
+    (old,) = unpacked_takes(pack("voiceprint", {"version": 1}, side.arrays()))
+    assert system.verify(reference_of(system.method, [old]), speech).score == pytest.approx(1)
+    assert system.verify(side, speech).score < 0.99

@@ -36,7 +36,7 @@ def admit(
     if decide and existing:
         # Whoever joins a voiceprint passes from then on, so an addition must itself pass.
         for speech in _long_enough_to_judge(speeches):
-            probe = maker.probe(speech, telephone=existing.quality.narrow)
+            probe = maker.probe_for(existing, speech)
             if not (decision := decide(existing, probe)):
                 raise _refusal(decision, speech, "was not accepted as the person who is enrolled")
     elif decide:

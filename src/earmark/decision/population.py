@@ -65,6 +65,9 @@ class Population:
     def __init__(self, scorer: Scorer, members: Sequence[Member]) -> None:
         self.sizes: dict[Pairing, int] = {}
         self.bands: dict[Pairing, Band] = {}
+        if scorer.method.symmetric:
+            # Without pieces, the reference stands in. It is longer, which errs on the strict side.
+            members = [each._replace(pieces=each.pieces or [each.reference]) for each in members]
         by_lot = sorted((each for each in members if each.pieces), key=lambda each: lot(each.name))
         for narrow in (False, True):
             own = [each for each in by_lot if each.reference.quality.narrow == narrow]

@@ -17,13 +17,15 @@ class Side:
     """A reference or a probe: a template, and the quality of the speech behind it.
 
     A wideband side may hold a `telephone` side, with which it meets a call. That is its own speech,
-    narrowed, unless it `has_calls` too.
+    narrowed, unless it `has_calls` too. An `uncanonical` reference is of calls as they were saved,
+    which is how format 1 kept them.
     """
 
     template: Template
     quality: Quality
     telephone: "Side | None" = None
     has_calls: bool = field(default=False, kw_only=True)
+    uncanonical: bool = field(default=False, kw_only=True)
 
     def arrays(self) -> Arrays:
         telephone = prefixed(_TELEPHONE, self.telephone.arrays()) if self.telephone else {}

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -54,7 +54,8 @@ def reference_of(method: Method, takes: Sequence[Take]) -> Side:
     enough = sum(call.quality.speech_s for call in calls) >= min(lacking_s, _AMPLE_CALLS_S)
     telephone = merged(method, calls) if calls and enough else None
     if telephone and not wideband:
-        return telephone
+        old_s = sum(take.quality.speech_s for take in takes if take.uncanonical)
+        return replace(telephone, uncanonical=2 * old_s > telephone.quality.speech_s)
     whole = merged(method, wideband)
     return Side(whole.template, whole.quality, telephone, has_calls=len(wideband) < len(takes))
 
@@ -86,7 +87,9 @@ def unpacked_takes(packed: bytes, *, time: float = 0, with_pieces: bool = True) 
     with unpack(_KIND, packed) as (header, arrays):
         if header["version"] == 1:
             side, id = Side.from_arrays(arrays), hashlib.sha256(packed).hexdigest()[:ID_DIGITS]
-            return [Take(side.template, side.quality, id=id, time=time)]
+            return [
+                Take(side.template, side.quality, id=id, time=time, uncanonical=side.quality.narrow)
+            ]
         if header["takes"] < 1:
             raise ValueError("no takes")
         return [_take(within(str(at), arrays), with_pieces) for at in range(header["takes"])]

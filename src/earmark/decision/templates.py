@@ -28,6 +28,12 @@ class SideMaker:
             return replace(self._probes[speech], telephone=self.probe(self.as_call(speech)))
         return self._probes[speech]
 
+    def probe_for(self, reference: Side, speech: Speech) -> Side:
+        """A probe in the form that suits this reference."""
+        if reference.uncanonical and speech.uncanonical:
+            return self.probe(replace(speech, audio=speech.uncanonical))
+        return self.probe(speech, telephone=reference.quality.narrow)
+
     def reference(self, speeches: Sequence[Speech], *, telephone: bool = False) -> Side:
         if not speeches:
             raise UsageError("a reference needs at least one recording")

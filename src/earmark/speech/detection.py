@@ -79,7 +79,9 @@ class SpeechDetector:
         )
         samples -= samples.mean()
         samples *= _LEVEL / (np.sqrt(samples @ samples / len(samples)) + 1e-20)
-        heard = canonical_call(Audio(samples, RATE)) if quality.narrow else Audio(samples, RATE)
+        heard = Audio(samples, RATE)
+        if quality.narrow:
+            return Speech(canonical_call(heard), quality, self._origin, segments, heard)
         return Speech(heard, quality, self._origin, segments)
 
     def _marks(self, power: np.ndarray) -> np.ndarray:

@@ -27,6 +27,7 @@ class Speech:
     quality: Quality
     origin: str = "the recording"
     segments: tuple[Segment, ...] = ()
+    uncanonical: Audio | None = None  # a call's `audio`, before it was brought to the one form
 
 
 def joined(speeches: Sequence[Speech]) -> Speech:

@@ -49,7 +49,7 @@ class Speaker(Record):
 class StoredVoiceprint:
     """`serial` is given by the store, and changes whenever the voiceprint does.
 
-    `band` is written for a voiceprint that may be drawn into that band's population.
+    `band` names the population that it belongs to, if it has pieces.
     """
 
     speaker: Speaker

@@ -53,6 +53,7 @@ voiceprints = Table(
     Column("consent", Text),
     Column("data", Erasable, nullable=False),
     # A population is the voiceprints of one fingerprint and band that have the lowest lots.
+    # Those without pieces, as in format 1, have no band here and are drawn apart.
     Column("band", Text),
     Column("lot", BigInteger),
     Index("ix_earmark_voiceprints_population", "fingerprint", "band", "lot"),

@@ -77,7 +77,7 @@ class Voiceprints:
         with self._database.read() as connection:
             return int(connection.execute(_LAST_SERIAL).scalar_one())
 
-    def draw(self, fingerprint: str, band: str, count: int) -> list[int]:
+    def draw(self, fingerprint: str, band: str | None, count: int) -> list[int]:
         """The serials of a fair sample, which most changes to a large store leave as it is."""
         alike = (table.c.fingerprint == fingerprint) & (table.c.band == band)
         query = select(table.c.serial).where(_LIVE, alike).order_by(table.c.lot).limit(count)

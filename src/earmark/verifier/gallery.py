@@ -2,13 +2,14 @@
 
 import threading
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from earmark.decision.side import Side
 from earmark.decision.takes import reference_of
+from earmark.decision.templates import SideMaker
 from earmark.decision.verdict import Decision, Verdict
 from earmark.reasons import Reason
-from earmark.speech import Speech, narrowed
+from earmark.speech import Speech
 from earmark.store import Store
 from earmark.store.records import Speaker, StoredVoiceprint
 from earmark.system import System
@@ -41,23 +42,26 @@ class Gallery:
     def identify(self, speech: Speech, top: int) -> Identification:
         """Each of N speakers gets an Nth of the false-accept rate, so the query keeps it."""
         seconds = speech.quality.speech_s
-        probes: dict[System, Side] = {}
+        makers: dict[System, SideMaker] = {}
         while True:
             with self._lock:
                 indexes = self._catch_up()
-                unheard = [index.system for index in indexes if index.system not in probes]
+                unheard = [index.system for index in indexes if index.system not in makers]
                 if not unheard:
                     size = sum(map(len, indexes))
                     count = top + _SPARE_CANDIDATES
-                    nearest = {i.system: i.nearest(probes[i.system], count) for i in indexes}
+                    nearest = {
+                        i.system: i.nearest(makers[i.system].probe(speech), count) for i in indexes
+                    }
             for system in unheard:  # outside the lock, since this is the slow part
                 system.require_thresholds(self._populations.claims(system))
                 if (retry := system.screen(speech)) is not None:
                     return Identification(
                         None, retry.verdict, retry.reason, retry.advice, (), seconds
                     )
-                probes[system] = system.probe(speech)
-            if not unheard and (trials := self._decide(nearest, speech, probes, size)) is not None:
+                makers[system] = SideMaker(system.method)
+                makers[system].probe(speech)
+            if not unheard and (trials := self._decide(nearest, speech, makers, size)) is not None:
                 too_many = any(size > system.largest_gallery for system in nearest)
                 return _conclude(trials, too_many, top, seconds)
 
@@ -65,7 +69,7 @@ class Gallery:
         self,
         nearest: dict[System, list[int]],
         speech: Speech,
-        probes: dict[System, Side],
+        makers: dict[System, SideMaker],
         size: int,
     ) -> list[_Trial] | None:
         """None if a candidate has changed since the search."""
@@ -75,15 +79,16 @@ class Gallery:
             if len(found) < len(serials):
                 return None
             now = self._store.database.clock()
-            if live := [each for each in found if not each.speaker.expired(now)]:
-                names, probe = [each.speaker.name for each in live], probes[system]
-                takes = [takes_of(each, with_pieces=False) for each in live]
-                references = [reference_of(system.method, own) for own in takes]
-                if not probe.quality.narrow and any(each.quality.narrow for each in references):
-                    probe = replace(probe, telephone=system.probe(narrowed(speech)))
-                strict = system.at(max(system.far / size, system.lowest_far))
-                claims = self._populations.claims(system, *names)
-                trials += map(_Trial, names, strict.decide(references, probe, claims))
+            strict = system.at(max(system.far / size, system.lowest_far))
+            by_form: dict[object, dict[str, Side]] = defaultdict(dict)  # each form has its probe
+            for each in found:
+                if not each.speaker.expired(now):
+                    side = reference_of(system.method, takes_of(each, with_pieces=False))
+                    by_form[side.quality.narrow, side.uncanonical][each.speaker.name] = side
+            for named in by_form.values():
+                references, claims = [*named.values()], self._populations.claims(system, *named)
+                probe = makers[system].probe_for(references[0], speech)
+                trials += map(_Trial, named, strict.decide(references, probe, claims))
         return trials
 
     def _catch_up(self) -> list[Index]:

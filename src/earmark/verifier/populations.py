@@ -59,10 +59,8 @@ class Populations:
     ) -> dict[int, tuple[Member, float]]:
         """A damaged voiceprint is left out, so that it harms nobody else's verdicts."""
         voiceprints, most = self._store.voiceprints, most_members(system.scorer)
-        bands = (Pairing.WIDEBAND, Pairing.TELEPHONE)
-        serials = [
-            s for band in bands for s in voiceprints.draw(system.fingerprint, band.label, most)
-        ]
+        bands = (Pairing.WIDEBAND.label, Pairing.TELEPHONE.label, None)
+        serials = [s for band in bands for s in voiceprints.draw(system.fingerprint, band, most)]
         members = {serial: known[serial] for serial in serials if serial in known}
         for each in voiceprints.undamaged([serial for serial in serials if serial not in known]):
             with suppress(FormatError):

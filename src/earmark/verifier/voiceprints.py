@@ -43,7 +43,7 @@ def voiceprint_of(speaker: Speaker, takes: Sequence[Take]) -> StoredVoiceprint:
 
 
 def population_band(takes: Sequence[Take]) -> str | None:
-    """None for a voiceprint without pieces, which has nothing to show of impostors."""
+    """None for a voiceprint without pieces."""
     band = Pairing.within(narrow=all(take.quality.narrow for take in takes))
     return band.label if pieces_of(takes) else None
 
