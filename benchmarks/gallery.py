@@ -106,5 +106,5 @@ if __name__ == "__main__":
     parser.add_argument("--size", type=int, default=1_000_000)
     parser.add_argument("--method", default="builtin")
     parser.add_argument("--model-file")
-    parser.add_argument("--folder", help="where the stores go; they take about 2 kB a speaker")
+    parser.add_argument("--folder", help="where the stores go; they take about 8 kB a speaker")
     print(json.dumps(measure_gallery(**vars(parser.parse_args())), indent=1))

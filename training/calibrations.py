@@ -29,9 +29,10 @@ _FOR_VECTORS = Form(("narrowing",), raising=("crowding",), floor_quantile=0.05)
 _FOR_OTHERS = Form(raising=("shared_degradation", "unequal_degradation"))
 RECIPES = {
     "campplus": Recipe(_FOR_VECTORS._replace(open_share=0.25), loosening=5),
-    "builtin": Recipe(_FOR_VECTORS._replace(open_share=0.5, allowance=3), loosening=8),
+    "builtin": Recipe(_FOR_VECTORS._replace(open_share=0.5, allowance=3), loosening=7),
     "vq": Recipe(_FOR_OTHERS._replace(allowance=3), loosening=25),
-    "sphericity": Recipe(_FOR_OTHERS._replace(allowance=2), loosening=40),
+    # Its tail lies in a few domains, whose lengths a fit would learn in place of their sound.
+    "sphericity": Recipe(_FOR_OTHERS._replace(allowance=2, by_length=False), loosening=40),
 }
 # They help to fit, but no template of theirs is shipped.
 _PRIVATE = ("children",)

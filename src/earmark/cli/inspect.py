@@ -26,6 +26,7 @@ def inspect(
         ("snr_db", "Noise", "{:.0f} dB below the speech", quality.snr_db),
         ("clarity_db", "Reverberation", "{:.0f} dB below the speech (C50)", quality.clarity_db),
         ("clipping", "Clipping", "{:.1%} of samples", quality.clipping),
+        ("voicing", "Voicing", "{:.2f}, where a whisper has about 0.3", quality.voicing),
     ]
     document: dict[str, object] = {
         "duration_seconds": quality.duration_s,

@@ -30,7 +30,7 @@ _DEGRADATION = ("shared_degradation", "unequal_degradation")
 
 
 class Form(NamedTuple):
-    """The terms besides length on which a threshold depends.
+    """The terms on which a threshold depends, besides the sides' lengths if it goes `by_length`.
 
     Those in `raising` may never lower it, and have no upper limit. Their lower limit is at the
     material's `floor_quantile`: audio that seems cleaner than that may only be unfamiliar.
@@ -44,6 +44,7 @@ class Form(NamedTuple):
     floor_quantile: float = _RANGE_QUANTILES[0]
     open_share: float = 0.2
     allowance: float = 1.0
+    by_length: bool = True
 
 
 class _Weighted(NamedTuple):
@@ -75,7 +76,8 @@ def fit_thresholds(
         return plane(sample, level, set(used) - wrong, sign) if wrong else coefficients
 
     level = 1 - np.clip(_FEWEST_TAIL_PAIRS / voice_pairs, _TAIL_SHARE, 0.2)
-    impostor = plane(limited(false), level, (*_LENGTH, *form.free, *form.raising), sign=1)
+    lengths = _LENGTH if form.by_length else ("constant",)
+    impostor = plane(limited(false), level, (*lengths, *form.free, *form.raising), sign=1)
     # Only ordinary conditions have target trials, so only they can weigh the two classes.
     ordinary = [cell for cell in cells if not cell.domain.families]
     others, true = (limited(_sample(ordinary, names, rng, target=each)) for each in (False, True))
