@@ -32,7 +32,8 @@ LOWEST_TESTS := \
 	tests/test_install.py \
 	tests/audio \
 	tests/models \
-	tests/decision/test_real_speech.py \
+	tests/decision/test_real_speech.py::test_enrol_by_command_and_verify_by_library \
+	tests/decision/test_fitting.py \
 	tests/service/test_uploads.py \
 	tests/service/test_api.py \
 	tests/service/test_commands.py \

@@ -92,8 +92,12 @@ def campplus(campplus_file):
     return load_system("campplus", model_file=campplus_file)
 
 
-def test_an_evaluation_gives_the_verdicts_of_a_real_store(data, campplus, tmp_path):
+def test_an_evaluation_gives_the_verdicts_of_a_real_store(
+    data, campplus_file, tmp_path, monkeypatch
+):
     """On calls, of which a few are wideband, so that every pairing of bands is met."""
+    monkeypatch.setenv("EARMARK_PRECISION", "float32")  # int8 magnifies the workers' rounding
+    campplus = load_system("campplus", model_file=campplus_file)
     corpus = read_corpus(data / "calls" / "list.tsv")
     rows = [row for row in corpus.rows if row.speaker < "c024"]
     experiment = plan_experiment(replace(corpus, rows=rows))
