@@ -16,8 +16,9 @@ from tests.tiny_model import tiny_model
 
 
 def lookalikes(system, count):
-    """Takes of made-up people, who sound so like John that his own probe no longer stands out."""
-    john, rng = system.enrol([listen(examples.probes("john")[0])]), np.random.default_rng(0)
+    """Takes of made-up people, who sound as like John's enrolment as his own probe does."""
+    john = system.enrol([listen(clip) for clip in examples.enrolment("john")])
+    rng = np.random.default_rng(0)
 
     def moved(side, voice):
         return side.template | {"embedding": (side.template["embedding"] + voice).astype("f4")}

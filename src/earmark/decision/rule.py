@@ -15,8 +15,8 @@ from earmark.decision.terms import MeasuredTrials
 from earmark.decision.thresholds import Thresholds
 
 _WITHOUT_A_FLOOR = 1.3  # a factor on z, where no calibration stands behind the population
-# A spread is only an estimate. So the population overrules the calibration only where impostors
-# would score as high this many times as often as the rate allows.
+# A small population's spread is a rough estimate. So it overrules the calibration only where
+# impostors would score as high this many times as often as the rate allows.
 _VETO_RATES = 2
 # A reference whose crowding is above the members' by this much begins to be odd, and is wholly so.
 _ODD_CROWDING = (0.06, 0.14)
@@ -59,7 +59,7 @@ def calibrated_ruling(
         # The population can only vouch for people who were recorded as its members were.
         oddness = np.interp(trials.reference.crowding - crowding, _ODD_CROWDING, (0, 1))
         loosened = floor + oddness * (needed - floor)
-        accepted &= z > z_needed(min(_VETO_RATES * far, 0.5))
+        accepted &= z > z_needed(min(far * _VETO_RATES ** (1 - trust(members)), 0.5))
         accepted |= (margin > loosened) & (z > z_needed(far))
         llr = np.minimum(llr, _highest_llr(z))
     accepted &= np.isfinite(margin)
