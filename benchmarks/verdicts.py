@@ -21,7 +21,13 @@ from earmark.labels import lot
 from training.calibrations import add_options, calibrated, systems_with_material
 
 # The corpus of calibration material that holds a set's speakers.
-_CORPUS_OF = {"an4": "an4", "calls": "calls", "passphrase": "arabic", "speechocean": "speechocean"}
+_CORPUS_OF = {
+    "an4": "an4",
+    "calls": "calls",
+    "passphrase": "arabic",
+    "speechocean": "speechocean",
+    "commands": "commands",
+}
 _LIBRI = "libri-dev-clean"
 _STORE_SIZES = {"Everyone": None, "25": 25, "10": 10, "5": 5, "1": 1}
 _WIDEBAND_THEN_CALL = "wideband, then phone"
@@ -32,6 +38,7 @@ class Bench:
 
     def __init__(self, system, domains, options):
         self._system, self._domains, self._options = system, domains, options
+        self.method = system.name
         self.sides, self.without = cache(self._sides), cache(self._without)
 
     def _sides(self, name):
@@ -44,10 +51,11 @@ class Bench:
         else:
             experiment = read_experiment(list_of(name, data, work / "sets"))
         (made,) = make_sides(
-            [self._system],
+            [self.system(name)],
             [entry.recordings for entry in experiment.references],
             [entry.recordings[0] for entry in experiment.probes],
             with_pieces=range(len(experiment.references)),
+            screen=True,
             cache=work / "templates",
         )
         return experiment, made
@@ -74,6 +82,7 @@ class Bench:
         return replace(trials, accepted=accepted, targets=targets)
 
     def system(self, name):
+        """Its calibration never heard that set's corpus."""
         return self.without(_CORPUS_OF.get(name, _LIBRI))
 
     def in_stores(self, name, size, system=None):

@@ -9,10 +9,12 @@ if TYPE_CHECKING:
     from earmark.errors import EarmarkError
     from earmark.presets import load_system, save_system
     from earmark.reasons import Reason
-    from earmark.speech import listen
+    from earmark.speech import Turn, listen
     from earmark.system import System
+    from earmark.turns import Timeline
     from earmark.verifier import (
         Candidate,
+        Duplicate,
         Enrolment,
         Identification,
         Prompt,
@@ -20,12 +22,14 @@ if TYPE_CHECKING:
         SpeakerInfo,
         Verifier,
         compare,
+        timeline,
     )
 
 __all__ = [
     "Audio",
     "Candidate",
     "Decision",
+    "Duplicate",
     "EarmarkError",
     "Enrolment",
     "Identification",
@@ -34,6 +38,8 @@ __all__ = [
     "Speaker",
     "SpeakerInfo",
     "System",
+    "Timeline",
+    "Turn",
     "Verdict",
     "Verifier",
     "compare",
@@ -41,6 +47,7 @@ __all__ = [
     "load_audio",
     "load_system",
     "save_system",
+    "timeline",
 ]
 
 # Names load on first use, so that `earmark --help` need not wait for NumPy.
@@ -50,12 +57,15 @@ _HOMES = {
     "EarmarkError": "errors",
     "Reason": "reasons",
     "System": "system",
+    "Timeline": "turns",
+    "Turn": "speech",
     "Verdict": "decision.verdict",
     "listen": "speech",
     "load_audio": "audio",
     "load_system": "presets",
     "save_system": "presets",
     "Candidate": "verifier",
+    "Duplicate": "verifier",
     "Enrolment": "verifier",
     "Identification": "verifier",
     "Prompt": "verifier",
@@ -63,6 +73,7 @@ _HOMES = {
     "SpeakerInfo": "verifier",
     "Verifier": "verifier",
     "compare": "verifier",
+    "timeline": "verifier",
 }
 
 

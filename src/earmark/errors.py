@@ -55,6 +55,16 @@ class UnusableSpeechError(EarmarkError):
 class UnknownSpeakerError(EarmarkError):
     """Nobody is enrolled under that name."""
 
+    def __str__(self) -> str:
+        return f"nobody is enrolled as {self.args[0]!r}"
+
+
+class UnknownGroupError(EarmarkError):
+    """Nobody is in a group of that name."""
+
+    def __str__(self) -> str:
+        return f"there is no group {self.args[0]!r}, or nobody is left in it"
+
 
 class UnknownTakeError(EarmarkError):
     """The voiceprint has no take with that id."""

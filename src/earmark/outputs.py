@@ -5,7 +5,7 @@ A kind is known by content, so a store or a recording is safe under any name.
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,18 +37,21 @@ EMBEDDINGS = Kind("a file of embeddings", rb"(?s)PK\x03\x04.{26}embeddings\.npy"
 SCORES = Kind(
     "a score file", rb"(?:%s(?: (?:%s)){2}|(?:(?:%s) ){2}%s)\r?\n" % (_SCORE, _NAME, _NAME, _SCORE)
 )
-REPORTS = {
+RTTM = Kind("an RTTM file", rb"SPEAKER \S+ \d+ [\d.]+ [\d.]+ ")
+PICTURES = {
     ".html": Kind("a report", rb"(?is)\s*<!doctype html>.*<title>[^<]*Earmark"),
     ".png": Kind("a plot", rb"(?s)\x89PNG.*tEXtSoftware\x00Matplotlib"),
+}
+REPORTS = PICTURES | {
     ".csv": Kind("a report", rb"(?:\xef\xbb\xbf)?method,targets,nontargets,"),
     ".json": Kind("a report", rb'\{\s*(?:"methods": \[\s*\{\s*)?"method": ".*",\s*"targets": '),
 }
 
 
-def report_kind(path: Path) -> Kind:
-    if path.suffix.lower() not in REPORTS:
-        raise UsageError(f"{path}: a report's name must end in one of {', '.join(REPORTS)}")
-    return REPORTS[path.suffix.lower()]
+def report_kind(path: Path, kinds: Mapping[str, Kind] = REPORTS) -> Kind:
+    if path.suffix.lower() not in kinds:
+        raise UsageError(f"{path}: the name must end in one of {', '.join(kinds)}")
+    return kinds[path.suffix.lower()]
 
 
 def check_outputs(

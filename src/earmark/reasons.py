@@ -17,11 +17,11 @@ class Reason(StrEnum):
     TOO_DISTANT = auto()
     MUFFLED = auto()
     WHISPERED = auto()
+    SEVERAL_VOICES = auto()
 
     # Identification.
     NOBODY = auto()
     AMBIGUOUS = auto()
-    TOO_MANY_SPEAKERS = auto()
 
     WRONG_DIGITS = auto()
     DIFFERENT_SPEAKERS = auto()

@@ -10,8 +10,9 @@ import numpy as np
 
 from earmark.decision.admission import admit
 from earmark.decision.calibration import Calibration
-from earmark.decision.gates import find_fault
+from earmark.decision.gates import SEARCHED_PROBE_S, SEVERAL_VOICES, find_fault
 from earmark.decision.population import Claims, Member, Population, speakers_needed
+from earmark.decision.rule import ONE_TRIAL, Query
 from earmark.decision.scorer import Scorer
 from earmark.decision.side import Side
 from earmark.decision.takes import Take, make_take
@@ -22,6 +23,7 @@ from earmark.errors import CalibrationError, UsageError
 from earmark.methods import Method
 from earmark.speech import Speech
 from earmark.speech.front_end import front_end_identity
+from earmark.turns import has_several_voices
 
 DEFAULT_FAR = 0.001
 
@@ -61,11 +63,6 @@ class System:
     def lowest_far(self) -> float:
         return self.calibration.lowest_far if self.calibration else Population.LOWEST_FAR
 
-    @property
-    def largest_gallery(self) -> int:
-        """The most references among which one query can be accepted at this false-accept rate."""
-        return int(self.far / self.lowest_far * (1 + 1e-9))
-
     def at(self, far: float) -> "System":
         """At another false-accept rate. Raises `CalibrationError` if that is not supported."""
         system = replace(self, far=far)
@@ -89,13 +86,18 @@ class System:
                 f"not {self.far:g}"
             )
 
-    def verify(self, reference: Side, speech: Speech, claims: Claims | None = None) -> Decision:
-        """Gates, then a probe in the reference's band, then its score against the thresholds."""
+    def verify(
+        self, reference: Side, speech: Speech, claims: Claims | None = None, *, one_of: int = 0
+    ) -> Decision:
+        """Gates, then a probe in the reference's band, then its score against the thresholds.
+
+        If the speech is `one_of` so many voices of a recording, it gets its share of the rate.
+        """
         self.require_thresholds(claims)
-        if (retry := self.screen(speech)) is not None:
+        if (retry := self.screen(speech, one_voice=one_of > 0)) is not None:
             return retry
         probe = SideMaker(self.method).probe_for(reference, speech)
-        return self.decide([reference], probe, claims)[0]
+        return self.decide([reference], probe, claims, Query(voices=one_of or 1))[0]
 
     def compare(self, first: Speech, second: Speech) -> Decision:
         """`first` is the reference. A probe's gates apply to both."""
@@ -105,11 +107,16 @@ class System:
         reference = SideMaker(self.method).reference([first], telephone=second.quality.narrow)
         return self.verify(reference, second)
 
-    def screen(self, speech: Speech) -> Decision | None:
-        """The retry for speech that fails a probe's gates. None where it can be scored."""
-        if (fault := find_fault(speech.quality)) is None:
+    def screen(self, speech: Speech, *, one_voice: bool = False) -> Decision | None:
+        """The retry for speech that fails a probe's gates. None where it can be scored.
+
+        `one_voice` says that the speech is of one voice's turns already.
+        """
+        fault, seconds = find_fault(speech.quality), speech.quality.speech_s
+        if not (fault or one_voice) and seconds >= SEARCHED_PROBE_S:
+            fault = SEVERAL_VOICES if self._has_several_voices(speech) else None
+        if fault is None:
             return None
-        seconds = speech.quality.speech_s
         return Decision(Verdict.RETRY, fault.reason, fault.advice, None, None, self.name, seconds)
 
     def probe(self, speech: Speech) -> Side:
@@ -121,11 +128,16 @@ class System:
         return SideMaker(self.method).reference(speeches)
 
     def decide(
-        self, references: Sequence[Side], probe: Side, claims: Claims | None = None
+        self,
+        references: Sequence[Side],
+        probe: Side,
+        claims: Claims | None = None,
+        query: Query = ONE_TRIAL,
     ) -> list[Decision]:
         """One decision for each reference, on a probe that `screen` let through."""
         self.require_thresholds(claims)
-        scores, seconds = self.score(references, [probe], claims=claims), probe.quality.speech_s
+        scores = self.score(references, [probe], claims=claims, query=query)
+        seconds = probe.quality.speech_s
         processed = not scores.accepted.all() and self.scorer.sounds_processed(probe)
         return [
             scores.decision((row, 0), self.name, seconds, processed=processed)
@@ -139,17 +151,18 @@ class System:
         trials: Trials | None = None,
         *,
         claims: Claims | None = None,
+        query: Query = ONE_TRIAL,
     ) -> Scores:
         """Every pair as (references, probes) matrices, or the `trials` given as two index arrays.
 
-        The gates are the caller's to apply.
+        Each gets its share of the `query`'s rate. The gates are the caller's to apply.
         """
         if not references or not probes:
             raise UsageError("scoring needs at least one reference and one probe")
         if self.has_thresholds(claims):
             self.require_thresholds(claims)
         return decide_trials(
-            self.scorer, self.calibration, self.far, references, probes, trials, claims
+            self.scorer, self.calibration, self.far, query, references, probes, trials, claims
         )
 
     def enrol(
@@ -162,7 +175,7 @@ class System:
     ) -> Take:
         """A take of the recordings, for a new voiceprint or for the `existing` reference.
 
-        With `trusted`, the caller vouches for who speaks, and only the quality is checked. Raises
+        With `trusted`, the caller vouches for who speaks, and only the gates apply. Raises
         `UnusableSpeechError` if they cannot be enrolled.
         """
         maker = SideMaker(self.method)
@@ -184,7 +197,9 @@ class System:
             return self.decide([reference], probe, claims if existing else None)[0]
 
         checked = not trusted and (existing is not None or self.has_thresholds())
-        return admit(speeches, maker, decide if checked else None, existing)
+        return admit(
+            speeches, maker, self._has_several_voices, decide if checked else None, existing
+        )
 
     def population(self, members: Sequence[Member]) -> Population:
         """Of a store that holds these voiceprints."""
@@ -193,3 +208,6 @@ class System:
     def search_vectors(self, sides: Sequence[Side]) -> np.ndarray | None:
         """(sides, dims) of float32 whose dot products rank a gallery, if the method has them."""
         return self.scorer.batch(sides) if self.scorer.has_vectors else None
+
+    def _has_several_voices(self, speech: Speech) -> bool:
+        return has_several_voices(speech, self.scorer.embed)

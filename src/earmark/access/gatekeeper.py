@@ -10,7 +10,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any, NoReturn
 
-from earmark.access.scopes import disclosed, is_admin, least_scope
+from earmark.access.scopes import disclosed, is_admin, least_scope, may_search
 from earmark.audio import Source
 from earmark.decision.verdict import Decision
 from earmark.errors import (
@@ -23,8 +23,17 @@ from earmark.errors import (
 )
 from earmark.store.audit import Event
 from earmark.store.keys import ApiKey, digest
-from earmark.store.names import canonical_name
-from earmark.verifier import Enrolment, Identification, Prompt, Speaker, SpeakerInfo, Verifier
+from earmark.store.names import canonical_groups, canonical_name
+from earmark.turns import Timeline
+from earmark.verifier import (
+    Duplicate,
+    Enrolment,
+    Identification,
+    Prompt,
+    Speaker,
+    SpeakerInfo,
+    Verifier,
+)
 from earmark.verifier.concealment import concealed, not_accepted
 
 IDENTIFICATIONS_PER_MINUTE = 30
@@ -68,12 +77,10 @@ class Gatekeeper:
             self._store.audit.record(key.name, action, outcome="forbidden")
             raise ForbiddenError(f"this needs a key with the scope '{scope}'")
 
-    def verify(
-        self, key: ApiKey, name: str, recording: Source, *, channel: int | None = None
-    ) -> dict[str, Any]:
+    def verify(self, key: ApiKey, name: str, recording: Source, **options: Any) -> dict[str, Any]:
         """The claimed name, with those fields of the decision that the key may see."""
         self.authorise(key, "verify")
-        return self._attempt(key, "verify", canonical_name(name), recording, channel)
+        return self._attempt(key, "verify", canonical_name(name), recording, **options)
 
     def prompt(self, key: ApiKey, name: str) -> Prompt:
         self.authorise(key, "prompt")
@@ -91,24 +98,64 @@ class Gatekeeper:
         """As `verify`, for the name and the digits of a prompt."""
         self.authorise(key, "answer")
         asked = self._store.prompts.peek(prompt_id)
-        return self._attempt(key, "answer", asked.name, recording, channel, asked)
+        return self._attempt(key, "answer", asked.name, recording, channel=channel, prompt=asked)
 
-    def identify(self, key: ApiKey, recording: Source, **options: Any) -> dict[str, Any]:
+    def identify(
+        self, key: ApiKey, recording: Source, *, group: str | None = None, **options: Any
+    ) -> dict[str, Any]:
         self.authorise(key, "identify")
+        if not may_search(key, group := None if group is None else canonical_name(group)):
+            self._store.audit.record(key.name, "identify", outcome="forbidden", reason=group)
+            allowed = f"the groups {', '.join(key.groups)}" if key.groups else "the whole store"
+            raise ForbiddenError(f"this key may search only {allowed}")
         quota = self._identifications_per_minute
         if wait_s := self._store.attempts.spend(key.name, per_minute=quota):
             self._store.audit.record(key.name, "identify", outcome="over_quota")
             raise QuotaError(f"identifications for this key, which has {quota} a minute", wait_s)
         with self._scoring:
-            found = self._verifier.identify(recording, **options)
+            found = self._verifier.identify(recording, group=group, **options)
         if found.name is not None and self._store.attempts.locked_for(found.name):
             # Not let in this way either. A refusal would tell that the voice matched.
             self._store.audit.record(key.name, "identify", found.name, "locked")
             found = not_accepted(replace(found, name=None))
         else:
             self._store.audit.record(key.name, "identify", found.name, found.verdict, found.reason)
+        if key.likeliest and found.likeliest and self._store.attempts.locked_for(found.likeliest):
+            found = replace(found, likeliest=None)
         self._observe("identify", concealed(found))
         return disclosed(key, found)
+
+    def timeline(self, key: ApiKey, recording: Source, **options: Any) -> Timeline:
+        self.authorise(key, "timeline")
+        with self._scoring:
+            found = self._verifier.timeline(recording, **options)
+        with self._store.database.write():
+            for name in dict.fromkeys(turn.name for turn in found.turns if turn.name) or [None]:
+                self._store.audit.record(key.name, "timeline", name)
+        return found
+
+    def duplicates(self, key: ApiKey, *, group: str | None = None) -> list[Duplicate]:
+        self.authorise(key, "list_duplicates")
+        with self._scoring:
+            return self._verifier.duplicates(group=group)
+
+    def groups(self, key: ApiKey) -> dict[str, int]:
+        self.authorise(key, "list_groups")
+        return self._verifier.groups()
+
+    def members(self, key: ApiKey, group: str) -> list[str]:
+        self.authorise(key, "list_members")
+        return self._verifier.members(group)
+
+    def add_to_group(self, key: ApiKey, group: str, name: str) -> None:
+        self.authorise(key, "add_to_group")
+        with self._recorded(key, "add_to_group", canonical_name(name), canonical_name(group)):
+            self._verifier.add_to_group(group, name)
+
+    def remove_from_group(self, key: ApiKey, group: str, name: str) -> None:
+        self.authorise(key, "remove_from_group")
+        with self._recorded(key, "remove_from_group", canonical_name(name), canonical_name(group)):
+            self._verifier.remove_from_group(group, name)
 
     def enroll(
         self, key: ApiKey, name: str, recordings: Iterable[Source], **options: Any
@@ -142,10 +189,24 @@ class Gatekeeper:
         with self._recorded(key, "unlock", name := canonical_name(name)):
             return self._store.attempts.unlock(name)
 
-    def add_key(self, key: ApiKey, name: str, scope: str) -> str:
+    def add_key(
+        self,
+        key: ApiKey,
+        name: str,
+        scope: str,
+        *,
+        groups: Iterable[str] = (),
+        likeliest: bool = False,
+    ) -> str:
         self.authorise(key, "add_key")
-        with self._recorded(key, "add_key", reason=f"{canonical_name(name)} ({scope})"):
-            return self._store.keys.add(name, scope)
+        new = ApiKey(
+            canonical_name(name), scope, groups=canonical_groups(groups), likeliest=likeliest
+        )
+        rights = ", ".join(filter(None, (scope, new.grants)))
+        with self._recorded(key, "add_key", reason=f"{new.name} ({rights})"):
+            for group in new.groups:
+                self._store.groups.require(group)
+            return self._store.keys.add(name, scope, new.groups, likeliest)
 
     def add_first_key(self, key: ApiKey) -> str | None:
         """An admin key, if this store never had any key. Of many replicas, one gets it."""
@@ -177,18 +238,12 @@ class Gatekeeper:
             self._store.audit.erase_before(before)
 
     def _attempt(
-        self,
-        key: ApiKey,
-        action: str,
-        name: str,
-        recording: Source,
-        channel: int | None,
-        prompt: Prompt | None = None,
+        self, key: ApiKey, action: str, name: str, recording: Source, **options: Any
     ) -> dict[str, Any]:
         decide = self._verifier.verify if is_admin(key) else self._verifier.verify_any_name
         with self._scoring:
             self._require_unlocked(key, action, name)  # here, as a lock may come during the wait
-            decision = decide(name, recording, prompt=prompt, channel=channel)
+            decision = decide(name, recording, **options)
         with self._store.database.write():
             # Audio that was not scored tells nothing of the voiceprint, and is not counted.
             scored = decision.score is not None

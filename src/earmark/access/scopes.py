@@ -33,7 +33,19 @@ def disclosed(key: ApiKey, result: Decision | Identification) -> dict[str, Any]:
     if is_admin(key):
         return result.to_dict()
     told = concealed(result).to_dict()
-    return {field: told[field] for field in _FOR_EVERY_KEY if field in told}
+    fields = {field: told[field] for field in _FOR_EVERY_KEY if field in told}
+    if key.likeliest and "likeliest" in told:
+        fields["likeliest"] = told["likeliest"]
+    if result and result.turns is not None:
+        # Other names may be locked. A decision has only the claimed one.
+        accepted = told.get("name")
+        fields["turns"] = [t for t in told["turns"] if t["name"] and accepted in (None, t["name"])]
+    return fields
+
+
+def may_search(key: ApiKey, group: str | None) -> bool:
+    """A search counts toward no lockout, so a lesser key cannot choose whom it is aimed at."""
+    return is_admin(key) or (group in key.groups if key.groups else group is None)
 
 
 def disclosed_fault(key: ApiKey | None, error: EarmarkError) -> str:

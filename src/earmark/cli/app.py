@@ -16,6 +16,7 @@ from earmark.cli import (
     embed,
     enroll,
     evaluate,
+    groups,
     info,
     inspect,
     metrics,
@@ -23,14 +24,17 @@ from earmark.cli import (
     reproduce,
     service,
     speakers,
+    timeline,
 )
 
 _GROUPS = (
     demo,
     enroll,
     decisions,
+    timeline,
     inspect,
     speakers,
+    groups,
     info,
     embed,
     evaluate,

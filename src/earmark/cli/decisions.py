@@ -9,6 +9,7 @@ from earmark.cli import options
 from earmark.cli.arguments import Name, Recording, sources
 from earmark.cli.output import report, table
 from earmark.cli.stores import existing_store
+from earmark.cli.timeline import turn_lines
 
 if TYPE_CHECKING:
     from earmark.decision.verdict import Decision
@@ -36,6 +37,7 @@ def verify(
         str | None,
         typer.Option(metavar="ID", help="Also require the digits of this 'earmark prompt'."),
     ] = None,
+    any_voice: options.AnyVoice = False,
     channel: options.Channel = None,
     store: options.Store = None,
     method: options.Method = None,
@@ -45,7 +47,9 @@ def verify(
 ) -> None:
     """Is this the person they claim to be?"""
     with existing_store(store, method=method, model_file=model_file, far=far) as voices:
-        decision = voices.verify(name, *sources([audio]), prompt=prompt, channel=channel)
+        decision = voices.verify(
+            name, *sources([audio]), prompt=prompt, channel=channel, any_voice=any_voice
+        )
     _conclude(decision, as_json, headline(decision), evidence(decision))
 
 
@@ -53,6 +57,8 @@ def verify(
 def identify(
     audio: Recording,
     top: Annotated[int, typer.Option(metavar="N", help="How many candidates to show.")] = 5,
+    group: options.Group = None,
+    any_voice: options.AnyVoice = False,
     channel: options.Channel = None,
     store: options.Store = None,
     method: options.Method = None,
@@ -62,9 +68,14 @@ def identify(
 ) -> None:
     """Who is this, among the enrolled?"""
     with existing_store(store, method=method, model_file=model_file, far=far) as voices:
-        found = voices.identify(*sources([audio]), top=top, channel=channel)
+        found = voices.identify(
+            *sources([audio]), top=top, group=group, channel=channel, any_voice=any_voice
+        )
     rows = [(c.name, f"{c.llr:+.1f}", f"{c.score:.3f}", c.method) for c in found.candidates]
     ranking = table([("NAME", "LLR", "SCORE", "METHOD"), *rows]) if rows else []
+    if found.likeliest and not found:
+        guess = f"{found.likeliest} ({found.likeliest_probability:.0%})"
+        ranking.insert(0, f"If the speaker is enrolled, the likeliest is {guess}.")
     _conclude(found, as_json, f"accept: {found.name}" if found else headline(found), *ranking)
 
 
@@ -112,5 +123,5 @@ def evidence(decision: "Decision") -> str:
 
 
 def _conclude(outcome: "Decision | Identification", as_json: bool, *lines: str) -> NoReturn:
-    report(as_json, outcome.to_dict(), *lines)
+    report(as_json, outcome.to_dict(), *lines, *turn_lines(outcome.turns))
     raise typer.Exit(_EXIT_CODES[outcome.verdict])

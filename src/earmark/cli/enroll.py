@@ -38,6 +38,10 @@ def enroll(
             "--trusted", help="Vouch for who speaks, in place of the same-person check. Audited."
         ),
     ] = False,
+    groups: Annotated[
+        list[str] | None,
+        typer.Option("--group", metavar="GROUP", help="Put them in this group. May be repeated."),
+    ] = None,
     consent: Annotated[
         str | None, typer.Option(metavar="NOTE", help="How the speaker agreed to this.")
     ] = None,
@@ -71,6 +75,7 @@ def enroll(
     choices: dict[str, Any] = {
         "replace": replace,
         "trusted": trusted,
+        "groups": groups or (),
         "actor": ACTOR if trusted else None,
         "consent": consent,
         "expires": None if expires is None else _expiry(expires),
@@ -135,6 +140,10 @@ def _progress(made: "Enrolment") -> list[str]:
     else:
         done = "Replaced the voiceprint of" if made.replaced else "Enrolled"
         lines = [f"{done} {made.name} with {made.method}, from {total} of speech."]
+    if made.close_match:
+        lines.append(f"This voice is close to that of {made.close_match}. Are they one person?")
+    if made.groups:
+        lines.append(f"Groups: {', '.join(made.groups)}")
     if made.consent:
         lines.append(f"Consent: {made.consent}")
     if made.expires:

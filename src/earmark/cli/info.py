@@ -37,6 +37,7 @@ def info(
         ("Updated", when(speaker.updated)),
         ("Expires", when(speaker.expires)),
         ("Consent", speaker.consent or "none noted"),
+        ("Groups", ", ".join(speaker.groups) or "none"),
     ]
     takes = [
         (

@@ -59,6 +59,13 @@ Channel = Annotated[
     int | None,
     typer.Option("--channel", metavar="N", min=1, help="The speaker's channel, counted from 1."),
 ]
+Group = Annotated[
+    str | None, typer.Option("--group", metavar="GROUP", help="Among this group's members alone.")
+]
+AnyVoice = Annotated[
+    bool,
+    typer.Option("--any-voice", help="For a call mixed to one channel: any of its voices will do."),
+]
 Jobs = Annotated[
     int | None,
     typer.Option("--jobs", metavar="N", min=1, help="Workers. By default, one for each core."),

@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -26,22 +26,26 @@ _LISTED = 10
 
 @contextmanager
 def workers_with_bar(jobs: int | None, cluster: str | None) -> Iterator["Workers"]:
-    """The bar is drawn on a terminal only."""
     from earmark.evaluation.workers import Workers
 
     # A lost scheduler is reported in one line, without Dask's own traceback.
     logging.getLogger("distributed.client").disabled = True
+    with progress_bar() as progress:
+        yield Workers(jobs, cluster, progress)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
+    """What to call with the steps done and their total. It is drawn on a terminal only."""
     if not sys.stderr.isatty():
-        yield Workers(jobs, cluster)
+        yield None
         return
     from rich.console import Console
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("Listening", total=None)
-        yield Workers(
-            jobs, cluster, lambda done, total: bar.update(task, completed=done, total=total)
-        )
+        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def note_some(heading: str, items: Sequence[object]) -> None:

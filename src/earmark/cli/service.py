@@ -96,12 +96,19 @@ def add_key(
     scope: Annotated[
         str, typer.Option(metavar="SCOPE", help="prompt (a door or kiosk), verify, or admin.")
     ] = "verify",
+    groups: Annotated[
+        list[str] | None,
+        typer.Option("--group", metavar="GROUP", help="It searches only these. May be repeated."),
+    ] = None,
+    likeliest: Annotated[
+        bool, typer.Option("--likeliest", help="It learns the likeliest name, accepted or not.")
+    ] = False,
     store: options.Store = None,
     as_json: options.Json = False,
 ) -> None:
     """Make a key, and show it once."""
     with _as_admin(store) as (gatekeeper, admin):
-        key = gatekeeper.add_key(admin, name, scope)
+        key = gatekeeper.add_key(admin, name, scope, groups=groups or (), likeliest=likeliest)
     report(as_json, {"name": name, "scope": scope, "key": key}, key)
     note(f"A key with the scope '{scope}'. {_SHOWN_ONCE}")
 
@@ -111,8 +118,10 @@ def list_keys(store: options.Store = None, as_json: options.Json = False) -> Non
     """Show the keys' names and scopes."""
     with _as_admin(store) as (gatekeeper, admin):
         found = gatekeeper.keys(admin)
-    rows = [(key.name, key.scope, _when(key.created), _when(key.revoked)) for key in found]
-    lines = table([("name", "scope", "created", "revoked"), *rows])
+    rows = [
+        (key.name, key.scope, _when(key.created), _when(key.revoked), key.grants) for key in found
+    ]
+    lines = table([("name", "scope", "created", "revoked", "grants"), *rows])
     report(as_json, {"keys": [key.to_dict() for key in found]}, *lines)
 
 

@@ -6,6 +6,7 @@ from earmark.decision.gates import (
     ENROLMENT_SPEECH_S,
     PART_SPEECH_S,
     PROBE_SPEECH_S,
+    SEVERAL_VOICES,
     find_fault,
     is_false_start,
 )
@@ -26,13 +27,19 @@ Decide = Callable[[Side, Side], Decision]
 
 
 def admit(
-    speeches: Sequence[Speech], maker: SideMaker, decide: Decide | None, existing: Side | None
+    speeches: Sequence[Speech],
+    maker: SideMaker,
+    has_several_voices: Callable[[Speech], bool],
+    decide: Decide | None,
+    existing: Side | None,
 ) -> list[Speech]:
     """The speech that counts, to be added to any `existing` reference; or `UnusableSpeechError`.
 
     `decide` judges a probe against a reference. Without it, who speaks is not checked.
     """
     speeches = _past_the_gates(speeches, adding=existing is not None)
+    if crowded := next(filter(has_several_voices, speeches), None):
+        raise SEVERAL_VOICES.error(crowded.origin)
     if decide and existing:
         # Whoever joins a voiceprint passes from then on, so an addition must itself pass.
         for speech in _long_enough_to_judge(speeches):

@@ -16,6 +16,7 @@ from earmark.methods import Method
 from earmark.packing import Arrays, Header, pack, prefixed, within
 
 _HIGHEST_FAR = 0.5
+_TAIL_RATES = RATES // 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,11 @@ class Calibration:
         return self.thresholds.get(pairing) or self.thresholds.get(pairing.band)
 
     def margin_needed(self, thresholds: Thresholds, far: float) -> float:
-        return float(np.interp(np.log(far), log_rates(self.lowest_far), thresholds.margins))
+        """Under `lowest_far`, the tail is taken to be exponential, as it is just above."""
+        rates, margins = log_rates(self.lowest_far), thresholds.margins
+        slope = (margins[0] - margins[_TAIL_RATES]) / (rates[_TAIL_RATES] - rates[0])
+        beyond = max(rates[0] - np.log(far), 0)
+        return float(np.interp(np.log(far), rates, margins) + slope * beyond)
 
     @cached_property
     def digest(self) -> str:

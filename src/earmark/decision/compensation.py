@@ -9,6 +9,7 @@ from earmark.decision.side import Side
 from earmark.methods.embedding import unit
 from earmark.packing import Arrays
 
+IMPAIRMENTS = 3
 UNRESTRAINED_FEATURES = 3
 _SIDES_PER_BLOCK = 1024
 
@@ -43,10 +44,10 @@ class Compensation:
             if shapes != [(dims, dims), (members, dims), (UNRESTRAINED_FEATURES + dims + members,)]:
                 raise ValueError("misshapen compensation")
 
-    def apply(self, vectors: np.ndarray, sides: Sequence[Side]) -> np.ndarray:
+    def apply(self, vectors: np.ndarray, impaired: np.ndarray) -> np.ndarray:
         vectors = unit(vectors)
         if self.shifts is not None:
-            vectors = vectors - impairments(sides) @ self.shifts
+            vectors = vectors - impaired @ self.shifts
         return unit(vectors if self.projection is None else vectors @ self.projection)
 
     def crowding(self, vectors: np.ndarray, sides: Sequence[Side]) -> np.ndarray:
@@ -65,7 +66,7 @@ class Compensation:
 
 
 def impairments(sides: Sequence[Side]) -> np.ndarray:
-    """(sides, 3): the telephone band, degradation, and the two together."""
+    """(sides, IMPAIRMENTS): the telephone band, degradation, and the two together."""
     narrow, degradation = np.array(
         [(side.quality.narrow, side.quality.degradation) for side in sides], np.float32
     ).T

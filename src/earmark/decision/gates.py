@@ -10,6 +10,8 @@ from earmark.speech import Quality, Speech
 PROBE_SPEECH_S = 1.0
 ENROLMENT_SPEECH_S = 3.0
 IDEAL_ENROLMENT_S = 20.0
+# A briefer probe has too few windows to show a second voice, and is not searched for one.
+SEARCHED_PROBE_S = 5.0
 PART_SPEECH_S = 0.2  # of one recording among an enrolment's: a single word will do
 
 _MIN_SNR_DB = 3.0
@@ -28,6 +30,13 @@ class Fault:
 
     def error(self, origin: str) -> UnusableSpeechError:
         return UnusableSpeechError(f"{origin}: {self.advice}", self.reason)
+
+
+SEVERAL_VOICES = Fault(
+    Reason.SEVERAL_VOICES,
+    "More than one voice was heard. Have one person speak alone, in their usual voice, "
+    "and leave out any announcement.",
+)
 
 
 def find_fault(quality: Quality, *, min_speech_s: float = PROBE_SPEECH_S) -> Fault | None:

@@ -2,8 +2,12 @@
 
 A trial is accepted only if both layers accept it. A large population earns the right to ask the
 calibration for a laxer rate, down to a floor that no population can move.
+
+A search shares its rate among its trials. Where one stands clear of its runner-up, the population's
+tail answers for that share, and the floor is that of a lone trial.
 """
 
+from functools import partial
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -22,6 +26,21 @@ _VETO_RATES = 2
 _ODD_CROWDING = (0.06, 0.14)
 # Without a calibration, true speakers are taken to lie this many spreads above impostors.
 _ASSUMED_SEPARATION = 5.0
+# A runner-up is close if it scores above what this many of a query's impostors should reach.
+_CLOSE_IMPOSTORS = 4
+
+
+class Query(NamedTuple):
+    """One false-accept budget, for so many enrolled `speakers` against so many heard `voices`."""
+
+    speakers: int = 1
+    voices: int = 1
+
+    def share(self, far: float) -> float:
+        return far / (self.speakers * self.voices)
+
+
+ONE_TRIAL = Query()
 
 
 class Ruling(NamedTuple):
@@ -47,20 +66,30 @@ def calibrated_ruling(
     calibration: Calibration,
     thresholds: Thresholds,
     far: float,
+    query: Query,
     trials: MeasuredTrials,
+    probes: np.ndarray,
     standing: Standing | None,
 ) -> Ruling:
+    """`probes` numbers each trial's probe. A search must bring each probe's best two trials."""
     margin, llr, too_low = thresholds.place(trials)
-    needed = calibration.margin_needed(thresholds, far)
+    share, margin_at = query.share(far), partial(calibration.margin_needed, thresholds)
+    needed = margin_at(share)
     accepted = margin > needed
     if standing is not None:
         z, members, crowding = standing
-        floor = calibration.margin_needed(thresholds, far * calibration.loosening ** trust(members))
+        loosening = calibration.loosening ** trust(members)
+        floor: np.ndarray | float = margin_at(share * loosening)
+        if query.speakers > 1:
+            # In a mixed store, a few who share a microphone are closer than the population shows.
+            closeness = _runners_up(margin, probes) - margin_at(_CLOSE_IMPOSTORS / query.speakers)
+            lowest = margin_at(far * loosening)
+            floor = np.clip(lowest + closeness, lowest, floor)
         # The population can only vouch for people who were recorded as its members were.
         oddness = np.interp(trials.reference.crowding - crowding, _ODD_CROWDING, (0, 1))
         loosened = floor + oddness * (needed - floor)
-        accepted &= z > z_needed(min(far * _VETO_RATES ** (1 - trust(members)), 0.5))
-        accepted |= (margin > loosened) & (z > z_needed(far))
+        accepted &= z > z_needed(min(share * _VETO_RATES ** (1 - trust(members)), 0.5))
+        accepted |= (margin > loosened) & (z > z_needed(share))
         llr = np.minimum(llr, _highest_llr(z))
     accepted &= np.isfinite(margin)
     return Ruling(llr, accepted, too_low & ~accepted)
@@ -76,7 +105,15 @@ def uncalibrated_ruling(far: float, standing: Standing) -> Ruling:
 
 def z_needed(far: float) -> float:
     """A Gaussian's quantile serves, since the spread is read from the upper tail."""
-    return NormalDist().inv_cdf(1 - far)
+    return -NormalDist().inv_cdf(far)
+
+
+def _runners_up(margin: np.ndarray, probes: np.ndarray) -> np.ndarray:
+    """For each trial, the second highest margin of its probe. Infinite where that is unknown."""
+    order = np.lexsort((-margin, probes))
+    _, firsts, counts = np.unique(probes[order], return_index=True, return_counts=True)
+    seconds = np.where(counts > 1, margin[order[firsts + (counts > 1)]], np.inf)
+    return np.asarray(seconds[np.unique(probes, return_inverse=True)[1]])
 
 
 def _highest_llr(z: np.ndarray) -> np.ndarray:

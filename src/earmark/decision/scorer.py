@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
-from earmark.decision.compensation import Compensation
+from earmark.audio import Audio
+from earmark.decision.compensation import IMPAIRMENTS, Compensation, impairments
 from earmark.decision.side import Side
 from earmark.methods import Method, VectorMethod, vector_method
+from earmark.methods.embedding import open_embedding, unit
 
 _CELLS_PER_TILE = 1 << 22
 # Roughly how many cells of a tile cost as much as one trial gathered by its reference.
@@ -26,17 +28,33 @@ class Scorer:
     def has_vectors(self) -> bool:
         return self._vector_method is not None
 
+    def vectors(self, sides: Sequence[Side]) -> np.ndarray | None:
+        """The method's own, if it has any."""
+        method = self._vector_method
+        return method.vectors([side.template for side in sides]) if method else None
+
     def batch(self, sides: Sequence[Side]) -> np.ndarray:
-        if self._vector_method is None:
+        if (vectors := self.vectors(sides)) is None:
             return np.fromiter((side.template for side in sides), object, len(sides))
-        vectors = self._vector_method.vectors([side.template for side in sides])
-        return self.compensation.apply(vectors, sides) if self.compensation else vectors
+        return self.compensated(vectors, impairments(sides))
+
+    def compensated(self, vectors: np.ndarray, impaired: np.ndarray) -> np.ndarray:
+        """A batch, from the method's vectors and their sides' `impairments`."""
+        return self.compensation.apply(vectors, impaired) if self.compensation else vectors
+
+    def embed(self, audio: Audio) -> np.ndarray:
+        """A unit vector by which to tell one recording's voices apart.
+
+        A method without vectors is too weak for that on a second of speech, and borrows `builtin`.
+        """
+        method = self._vector_method or _builtin()
+        vectors = method.vectors([method.probe(audio)])
+        return unit(self.compensated(vectors, np.zeros((1, IMPAIRMENTS), np.float32))[0])
 
     def crowding(self, sides: Sequence[Side]) -> np.ndarray:
         """See `Compensation`. It is 0 where that has no estimate."""
-        if self._vector_method is None or self.compensation is None:
+        if self.compensation is None or (vectors := self.vectors(sides)) is None:
             return np.zeros(len(sides))
-        vectors = self._vector_method.vectors([side.template for side in sides])
         return self.compensation.crowding(vectors, sides)
 
     def sounds_processed(self, side: Side) -> bool:
@@ -69,6 +87,11 @@ class Scorer:
     @cached_property
     def _vector_method(self) -> VectorMethod | None:
         return vector_method(self.method)
+
+
+@cache
+def _builtin() -> VectorMethod:
+    return open_embedding(model="builtin")
 
 
 def _groups(labels: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:

@@ -8,7 +8,7 @@ import numpy as np
 from earmark.decision.calibration import Calibration
 from earmark.decision.pairing import Faced, Pairing, pairings
 from earmark.decision.population import AMPLE_MEMBERS, Claims
-from earmark.decision.rule import Ruling, Standing, calibrated_ruling, uncalibrated_ruling
+from earmark.decision.rule import Query, Ruling, Standing, calibrated_ruling, uncalibrated_ruling
 from earmark.decision.scorer import Scorer
 from earmark.decision.side import Side
 from earmark.decision.terms import MeasuredTrials, Measures
@@ -23,6 +23,7 @@ def decide_trials(
     scorer: Scorer,
     calibration: Calibration | None,
     far: float,
+    query: Query,
     references: Sequence[Side],
     probes: Sequence[Side],
     trials: Trials | None,
@@ -33,7 +34,7 @@ def decide_trials(
     left, right, trials = _in_one_band(references, probes, trials)
     batches = scorer.batch(left.sides), scorer.batch(right.sides)
     raw = scorer.matrix(*batches).ravel() if trials is None else scorer.trials(*batches, *trials)
-    layers = _Layers(calibration, far, claims, left, right, batches)
+    layers = _Layers(calibration, far, query, claims, left, right, batches)
     score, llr = raw.astype(np.float64), np.zeros(len(raw))
     judged, accepted, rejected = np.zeros((3, len(raw)), bool)
     for start in range(0, len(raw), _TRIALS_PER_BLOCK):
@@ -71,12 +72,13 @@ class _Layers:
         self,
         calibration: Calibration | None,
         far: float,
+        query: Query,
         claims: Claims | None,
         references: Faced,
         probes: Faced,
         batches: tuple[np.ndarray, np.ndarray],
     ) -> None:
-        self._calibration, self._far = calibration, far
+        self._calibration, self._far, self._query = calibration, far, query
         if calibration:
             cohort = calibration.cohort
             self._references = Measures.of(references, batches[0], cohort, as_reference=True)
@@ -95,10 +97,12 @@ class _Layers:
             standing = Standing(z, band.size, band.crowding)
         if (calibration := self._calibration) is None:
             if standing and standing.members >= AMPLE_MEMBERS:
-                return raw, uncalibrated_ruling(self._far, standing)
+                return raw, uncalibrated_ruling(self._query.share(self._far), standing)
             return raw, None
         sides = self._references.at(rows), self._probes.at(columns)
         trials = MeasuredTrials.of(raw, *sides, calibration.cohort)
         if (thresholds := calibration.thresholds_for(pairing)) is None:
             return trials.score, None
-        return trials.score, calibrated_ruling(calibration, thresholds, self._far, trials, standing)
+        budget = self._far, self._query
+        ruling = calibrated_ruling(calibration, thresholds, *budget, trials, columns, standing)
+        return trials.score, ruling

@@ -1,5 +1,6 @@
 """What a verification answers."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from earmark.reasons import Reason
+from earmark.speech import Turn
 
 
 class Verdict(StrEnum):
@@ -19,7 +21,8 @@ class Verdict(StrEnum):
 class Decision:
     """True for `accept` alone. `score` and `llr` are None where the audio was not scored.
 
-    `reason` is stable, for programs; `advice` is for the person speaking.
+    `reason` is stable, for programs; `advice` is for the person speaking. There are `turns` only
+    where any of a recording's voices was asked about.
     """
 
     verdict: Verdict
@@ -29,12 +32,18 @@ class Decision:
     llr: float | None
     method: str
     speech_seconds: float
+    turns: tuple[Turn, ...] | None = None
 
     def __bool__(self) -> bool:
         return self.verdict is Verdict.ACCEPT
 
     def to_dict(self) -> dict[str, Any]:
-        return {**asdict(self), "verdict": self.verdict.value, "reason": self.reason.value}
+        words = {"verdict": self.verdict.value, "reason": self.reason.value}
+        return {**vars(self), **words, "turns": listed(self.turns)}
+
+
+def listed(turns: Sequence[Turn] | None) -> list[dict[str, Any]] | None:
+    return None if turns is None else list(map(asdict, turns))
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from earmark.decision.gates import find_fault
 from earmark.decision.population import FEWEST_MEMBERS, Claims
 from earmark.decision.side import Side
 from earmark.errors import UsageError
@@ -52,7 +51,7 @@ def evaluate(
     has_population = min(store_size or len(firsts), len(firsts)) >= FEWEST_MEMBERS
     members = set(firsts.values()) if has_population else set()
     made = make_sides(
-        systems, references, probes, with_pieces=members, workers=workers, cache=cache
+        systems, references, probes, with_pieces=members, screen=True, workers=workers, cache=cache
     )
     return [
         Evaluation(
@@ -88,8 +87,7 @@ def score_trials(
         raise InputError(
             experiment.origin, [f"no trial could be scored; for one, {made.failures[0]}"]
         )
-    passes = np.array([bool(side and not find_fault(side.quality)) for side in made.probes])
-    settled = made.enrolled[trials.reference] & passes[trials.probe]
+    settled = made.enrolled[trials.reference] & made.screened[trials.probe]
     has_verdicts = system.calibration is not None or judged.any()
     return ScoredTrials(
         method=system.name,

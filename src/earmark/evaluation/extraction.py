@@ -33,6 +33,7 @@ _KIND = "cache entry"
 
 class Want(StrEnum):
     PROBE = auto()
+    SCREENED_PROBE = auto()
     REFERENCE = auto()
     REFERENCE_WITH_PIECES = auto()
     TELEPHONE_PROBE = auto()
@@ -50,6 +51,10 @@ class Request(NamedTuple):
     def is_enrolment(self) -> bool:
         return self.want in (Want.REFERENCE, Want.REFERENCE_WITH_PIECES)
 
+    @property
+    def is_judged(self) -> bool:
+        return self.is_enrolment or self.want is Want.SCREENED_PROBE
+
 
 class Cause(NamedTuple):
     """Why a recording gave no template."""
@@ -60,7 +65,8 @@ class Cause(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Extract:
-    """A side made of the recordings that could serve, and whether enrolment would admit them all.
+    """A side made of the recordings that could serve, and whether they are all `admitted`: by
+    enrolment, or by a probe's gates.
 
     `failures` holds the rest, by position: a cached extract may be read under other file names.
     """
@@ -97,8 +103,7 @@ def extract(
     def key(request: Request) -> object:
         system = systems[request.system]
         contents = [(digest(each.path), each.channel, each.span) for each in request.recordings]
-        is_judged = request.is_enrolment and len(contents) > 1
-        judge = system.calibration.digest if is_judged and system.calibration else None
+        judge = system.calibration.digest if request.is_judged and system.calibration else None
         return system.fingerprint, request.want, contents, form, judge
 
     results = {request: store.read(key(request)) if store else None for request in requests}
@@ -149,6 +154,8 @@ def _make(
     if request.is_enrolment and not failures:
         with suppress(UnusableSpeechError):
             admitted = system.admit(list(speeches.values()), maker)
+    elif request.is_judged and not failures and system.screen(speeches[0]) is None:
+        admitted = [speeches[0]]
     for at in [at for at, speech in speeches.items() if not speech.quality.speech_s]:
         brief = is_false_start(speeches.pop(at).quality)
         failures[at] = Cause(Reason.TOO_SHORT if brief else Reason.NO_SPEECH, "no speech was heard")
@@ -165,7 +172,7 @@ def _make(
 def _side(maker: SideMaker, want: Want, speeches: Sequence[Speech]) -> Take:
     if want in (Want.TELEPHONE_PROBE, Want.TELEPHONE_REFERENCE):
         speeches = [maker.as_call(each) for each in speeches]
-    if want in (Want.PROBE, Want.TELEPHONE_PROBE):
+    if want in (Want.PROBE, Want.SCREENED_PROBE, Want.TELEPHONE_PROBE):
         probe = maker.probe(speeches[0])
         return Take(probe.template, probe.quality)
     most = MAX_PIECES if want is Want.REFERENCE_WITH_PIECES else 0

@@ -33,13 +33,15 @@ class Failure:
 class MadeSides:
     """One system's sides, in the order asked for; None where no recording gave a template.
 
-    `enrolled` masks the references that `System.enrol` would let through. `failures` holds every
-    recording that gave no template.
+    `enrolled` masks the references that `System.enrol` would let through, and `screened` the probes
+    that passed their gates, if that was asked. `failures` holds every recording that gave no
+    template.
     """
 
     references: list[Take | None]
     probes: list[Take | None]
     enrolled: np.ndarray
+    screened: np.ndarray
     failures: list[Failure]
 
 
@@ -49,28 +51,31 @@ def make_sides(
     probes: Sequence[Recording],
     *,
     with_pieces: Container[int] = (),
+    screen: bool = False,
     workers: Workers | None = None,
     cache: str | os.PathLike[str] | None = None,
 ) -> list[MadeSides]:
     """Each file is decoded once, or twice if it is wideband and must meet a call.
 
-    The references whose indices are in `with_pieces` get their pieces. With a `cache` folder,
-    whatever an earlier run made of the same content is used again.
+    The references whose indices are in `with_pieces` get their pieces, and with `screen` the probes
+    meet their gates. With a `cache` folder, whatever an earlier run made of the same content is
+    used again.
     """
     enrolments = [
         (tuple(recordings), Want.REFERENCE_WITH_PIECES if at in with_pieces else Want.REFERENCE)
         for at, recordings in enumerate(references)
     ]
+    as_probe = Want.SCREENED_PROBE if screen else Want.PROBE
     wanted = [
         (
             [Request(at, *enrolment) for enrolment in enrolments],
-            [Request(at, (recording,), Want.PROBE) for recording in probes],
+            [Request(at, (recording,), as_probe) for recording in probes],
         )
         for at in range(len(systems))
     ]
     task = partial(extract, store=Cache(Path(cache).absolute()) if cache else None)
-    if all(len(recordings) == 1 for recordings in references):
-        # Only the same-person check needs the calibration, which is most of a system's bytes.
+    if not (references or screen):
+        # Only the checks of who speaks need the calibration, which is most of a system's bytes.
         systems = [replace(system, calibration=None) for system in systems]
 
     def run(requests: Iterable[Request]) -> dict[Request, Extract]:
@@ -125,5 +130,6 @@ def _assemble(
         [extracts[request].side for request in references],
         [extracts[request].side for request in probes],
         np.array([extracts[request].admitted for request in references], bool),
+        np.array([extracts[request].admitted for request in probes], bool),
         list(failures.values()),
     )

@@ -15,7 +15,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from earmark.access import Gatekeeper
 from earmark.errors import StoreError
-from earmark.service import deciding, managing
+from earmark.service import deciding, grouping, managing
 from earmark.service.limits import Limits
 from earmark.service.metrics import Metrics
 from earmark.service.middleware import EveryResponse
@@ -69,7 +69,7 @@ def create_app(
     )
     app.add_middleware(EveryResponse, metrics=metrics)
     answer_with_problems(app)
-    for routes in (deciding, managing):
+    for routes in (deciding, managing, grouping):
         app.include_router(routes.router, prefix="/v1", responses=documented())
     _add_monitoring(app, verifier.store, metrics)
     _add_pages(app)

@@ -4,11 +4,14 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request
+from fastapi.responses import PlainTextResponse
 
 from earmark.service import schemas
 from earmark.service.callers import Authorised, Caller
+from earmark.service.queue import Result
 from earmark.service.schemas import DecisionResponse, IdentificationResponse, Name
 from earmark.service.uploads import documented_audio, read_uploads
+from earmark.turns import Timeline
 from earmark.verifier import Prompt
 
 router = APIRouter(tags=["Decide"])
@@ -22,7 +25,12 @@ _Fields = dict[str, Any]
 
 
 @router.post("/speakers/{name:path}/verify", response_model=DecisionResponse, **_WITH_AUDIO)
-async def verify(caller: Authorised, name: Name, options: _Options, request: Request) -> _Fields:
+async def verify(
+    caller: Authorised,
+    name: Name,
+    options: Annotated[schemas.VerificationOptions, Query()],
+    request: Request,
+) -> _Fields:
     """Is this the named person? A replayed recording passes: where that matters, use a prompt."""
     return await _decide(caller, request, options, caller.gatekeeper.verify, name)
 
@@ -47,13 +55,28 @@ async def identify(
     return await _decide(caller, request, options, caller.gatekeeper.identify)
 
 
+@router.post(
+    "/timeline",
+    response_model=Timeline,
+    responses={200: {"content": {"text/plain": {"schema": {"type": "string"}}}}},
+    openapi_extra=documented_audio(),
+)
+async def timeline(
+    caller: Authorised, options: Annotated[schemas.TimelineOptions, Query()], request: Request
+) -> Timeline | PlainTextResponse:
+    """Who speaks when? A turn has a name where its voice is accepted."""
+    found = await _decide(caller, request, options, caller.gatekeeper.timeline)
+    return PlainTextResponse(found.to_rttm()) if options.format == "rttm" else found
+
+
 async def _decide(
     caller: Caller,
     request: Request,
     options: schemas.AudioOptions,
-    ask: Callable[..., _Fields],
+    ask: Callable[..., Result],
     *claim: str,
-) -> _Fields:
+) -> Result:
+    chosen = options.model_dump(exclude={"format"})
     with caller.queue.place(caller.key.name):
         (upload,) = await read_uploads(request, caller.limits)
-        return await caller.queue.run(ask, caller.key, *claim, upload, **options.model_dump())
+        return await caller.queue.run(ask, caller.key, *claim, upload, **chosen)

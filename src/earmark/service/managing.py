@@ -14,10 +14,10 @@ from earmark.verifier import SpeakerInfo
 router = APIRouter(tags=["Manage"])
 
 
-@router.get("/key", response_model=schemas.KeyResponse)
+@router.get("/key", response_model=schemas.KeyResponse, response_model_exclude_defaults=True)
 def describe_key(caller: Authorised) -> dict[str, Any]:
-    """The name and scope of the key that was sent."""
-    return caller.key.to_dict()
+    """The name, scope and any grants of the key that was sent."""
+    return caller.key.to_dict() | {"groups": [*caller.key.groups]}
 
 
 @router.get("/speakers")

@@ -37,6 +37,7 @@ _CALLERS_FAULTS = (
     (errors.UnusableSpeechError, 422, "unusable_speech"),
     (errors.UsageError, 422, "bad_request"),
     (errors.UnknownSpeakerError, 404, "unknown_speaker"),
+    (errors.UnknownGroupError, 404, "unknown_group"),
     (errors.UnknownTakeError, 404, "unknown_take"),
     (errors.PromptError, 404, "unknown_prompt"),
     (errors.ForbiddenError, 403, "forbidden"),

@@ -7,9 +7,10 @@ from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 
 from earmark.audio.limits import MAX_CHANNELS
 from earmark.decision.verdict import Verdict
+from earmark.speech import Turn
 from earmark.store.audit import Event
 from earmark.store.names import MAX_NOTE_LENGTH, canonical_name
-from earmark.verifier import Candidate, Speaker
+from earmark.verifier import Candidate, Duplicate, Speaker
 from earmark.verifier.verifier import MAX_TOP
 
 _ADMIN_ONLY = "Only admin keys get this."
@@ -18,6 +19,7 @@ _MAX_PAGE = 10_000
 Name = Annotated[
     str, Path(description="In any script, percent-encoded."), AfterValidator(canonical_name)
 ]
+Group = Annotated[str, AfterValidator(canonical_name)]
 
 
 class Options(BaseModel):
@@ -30,17 +32,36 @@ class AudioOptions(Options):
     channel: int | None = Field(None, ge=1, le=MAX_CHANNELS, description="Counted from 1.")
 
 
+class VerificationOptions(AudioOptions):
+    any_voice: bool = Field(
+        False, description="For a call mixed to one channel: any of its voices will do."
+    )
+
+
+class GroupOptions(Options):
+    group: Group | None = Field(None, description="Among this group's members alone.")
+
+
+class TimelineOptions(AudioOptions, GroupOptions):
+    format: Literal["json", "rttm"] = "json"
+
+
+class MembershipOptions(Options):
+    name: Annotated[str, AfterValidator(canonical_name)] = Field(description="An enrolled speaker.")
+
+
 class EnrolmentOptions(AudioOptions):
     replace: bool = Field(False, description="Start the voiceprint afresh.")
     trusted: bool = Field(
         False, description="Vouch for who speaks, in place of the same-person check. Audited."
     )
+    groups: list[Group] = Field([], alias="group", description="To join. May be repeated.")
     consent: str | None = Field(None, max_length=MAX_NOTE_LENGTH, description="A note to keep.")
     expires: AwareDatetime | None = Field(None, description="When to erase the voiceprint.")
     clear_terms: bool = Field(False, description="Drop the earlier consent note and expiry.")
 
 
-class IdentificationOptions(AudioOptions):
+class IdentificationOptions(VerificationOptions, GroupOptions):
     top: int = Field(5, ge=1, le=MAX_TOP, description="How many candidates an admin key gets.")
 
 
@@ -62,6 +83,21 @@ class AuditOptions(Options):
 class KeyResponse(BaseModel):
     name: str
     scope: Literal["prompt", "verify", "admin"]
+    groups: list[str] = Field([], description="If it has any, it searches these alone.")
+    likeliest: bool = Field(False, description="Whether it is told the likeliest name.")
+
+
+class GroupsResponse(BaseModel):
+    groups: dict[str, int] = Field(description="How many members each has.")
+
+
+class MembersResponse(BaseModel):
+    group: str
+    members: list[str]
+
+
+class DuplicatesResponse(BaseModel):
+    duplicates: list[Duplicate]
 
 
 class SpeakerPage(BaseModel):
@@ -84,6 +120,8 @@ class EnrolmentResponse(BaseModel):
     replaced: bool = Field(description="Whether an earlier voiceprint is gone.")
     consent: str | None = Field(description="The note that now applies.")
     expires: AwareDatetime | None = Field(description="The expiry that now applies.")
+    groups: list[str] = Field(description="All that the speaker is now in.")
+    close_match: str | None = Field(description="Another name that probably has this voice.")
 
 
 class _Outcome(BaseModel):
@@ -91,6 +129,9 @@ class _Outcome(BaseModel):
     reason: str = Field(description="Stable, for programs.")
     advice: str | None = Field(description="For the person speaking.")
     speech_seconds: float
+    turns: list[Turn] | None = Field(
+        None, description="With `any_voice`. A lesser key gets only the accepted name's."
+    )
 
 
 class DecisionResponse(_Outcome):
@@ -103,3 +144,9 @@ class DecisionResponse(_Outcome):
 class IdentificationResponse(_Outcome):
     name: str | None = Field(description="Null unless the verdict is `accept`.")
     candidates: list[Candidate] | None = Field(None, description=_ADMIN_ONLY)
+    likeliest: str | None = Field(
+        None, description="A guess, and never an accept. A lesser key needs it granted."
+    )
+    likeliest_probability: float | None = Field(
+        None, description=f"Supposing that the speaker is enrolled. {_ADMIN_ONLY}"
+    )

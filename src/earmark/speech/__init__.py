@@ -2,7 +2,7 @@
 
 from earmark.speech.detection import SpeechDetector, find_speech, listen
 from earmark.speech.quality import Quality, pooled
-from earmark.speech.speech import Segment, Speech, joined, origin_of
+from earmark.speech.speech import Segment, Speech, Turn, joined, origin_of
 from earmark.speech.telephone import narrowed
 
 __all__ = [
@@ -10,6 +10,7 @@ __all__ = [
     "Segment",
     "Speech",
     "SpeechDetector",
+    "Turn",
     "find_speech",
     "joined",
     "listen",

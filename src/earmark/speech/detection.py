@@ -19,6 +19,7 @@ _SMOOTHING_FRAMES = 8
 _MIN_SPEECH_FRAMES = 5
 # Rain or a fire can tip the network for a while, but never makes it sure.
 _MIN_MEAN_LOG_ODDS = 1.0
+_SURE_LOG_ODDS = 4.0  # breathing and rustling seldom reach this
 
 # All that a frame's marks depend on. Levels come in twice: before the network, and after it.
 _REACH_FRAMES = network.REACH_FRAMES + _SMOOTHING_FRAMES
@@ -61,6 +62,7 @@ class SpeechDetector:
         # A far fainter voice is speech too, but it is in the background, and not the speaker's.
         core &= activity.near_peak(power[:, VOICE], among=core)
         kept = activity.with_margins(core)
+        clear = _holding(segments, core & (log_odds > _SURE_LOG_ODDS))
         sampled = _thinned(kept)
         samples, power = activity.keep_frames(audio, sampled).samples, power[sampled]
         new = ~repeated_frames(samples, power[:, MEL])
@@ -81,8 +83,8 @@ class SpeechDetector:
         samples *= _LEVEL / (np.sqrt(samples @ samples / len(samples)) + 1e-20)
         heard = Audio(samples, RATE)
         if quality.narrow:
-            return Speech(canonical_call(heard), quality, self._origin, segments, heard)
-        return Speech(heard, quality, self._origin, segments)
+            return Speech(canonical_call(heard), quality, self._origin, segments, heard, clear)
+        return Speech(heard, quality, self._origin, segments, None, clear)
 
     def _marks(self, power: np.ndarray) -> np.ndarray:
         """Those of every frame. Any that later sound cannot change is worked out only once."""
@@ -128,6 +130,12 @@ def _joined(parts: list[np.ndarray]) -> np.ndarray:
 def _segments(mask: np.ndarray) -> tuple[Segment, ...]:
     edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)) * activity.STEP_S
     return tuple(Segment(*pair) for pair in edges.round(2).reshape(-1, 2).tolist())
+
+
+def _holding(segments: tuple[Segment, ...], mask: np.ndarray) -> tuple[Segment, ...]:
+    """Those that hold any frame of the mask."""
+    frames = np.rint(np.array(segments) / activity.STEP_S).astype(int).tolist()
+    return tuple(each for each, (a, b) in zip(segments, frames, strict=True) if mask[a:b].any())
 
 
 def _thinned(mask: np.ndarray) -> np.ndarray:

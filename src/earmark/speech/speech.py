@@ -15,12 +15,29 @@ class Segment(NamedTuple):
     end_s: float
 
 
+@dataclass(frozen=True)
+class Turn:
+    """A stretch in which one `voice` speaks. Voices are numbered from 1 as they first speak.
+
+    `name` is None unless that voice was accepted as someone who is enrolled.
+    """
+
+    start_s: float
+    end_s: float
+    voice: int
+    name: str | None = None
+
+    @property
+    def label(self) -> str:
+        return self.name or f"voice {self.voice}"
+
+
 @dataclass(frozen=True, eq=False)
 class Speech:
     """A recording's speech at one level, without silences, repeats or far fainter voices.
 
-    `origin` names it in messages. `segments` say where the recording has speech.
-    Speech that was cut or joined has none.
+    `origin` names it in messages. `segments` say where the recording has speech, and the
+    `clear_segments` leave out what is faint or doubtful. Speech that was cut or joined has none.
     """
 
     audio: Audio
@@ -28,6 +45,7 @@ class Speech:
     origin: str = "the recording"
     segments: tuple[Segment, ...] = ()
     uncanonical: Audio | None = None  # a call's `audio`, before it was brought to the one form
+    clear_segments: tuple[Segment, ...] = ()
 
 
 def joined(speeches: Sequence[Speech]) -> Speech:

@@ -5,8 +5,10 @@ import os
 from earmark.store.attempts import Attempts
 from earmark.store.audit import Audit
 from earmark.store.database import Database
+from earmark.store.groups import Groups
 from earmark.store.keys import ApiKeys
 from earmark.store.prompts import Prompts
+from earmark.store.searching import Searching
 from earmark.store.systems import SavedSystems
 from earmark.store.versioning import bring_up_to_date
 from earmark.store.voiceprints import Voiceprints
@@ -30,6 +32,8 @@ class Store:
             self.close()
             raise
         self.systems = SavedSystems(self.database, self.voiceprints)
+        self.searching = Searching(self.database, self.voiceprints)
+        self.groups = Groups(self.database)
         self.prompts = Prompts(self.database)
         self.attempts = Attempts(self.database)
         self.keys = ApiKeys(self.database)

@@ -11,15 +11,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 from typing import Any, BinaryIO
 
 from earmark.errors import FormatError, StoreError, UsageError
 from earmark.outputs import EXPORT, output_file
 from earmark.store import Store
 from earmark.store.encryption import NAMELESS, Cipher
-from earmark.store.names import canonical_name, canonical_note
+from earmark.store.groups import groups_of
+from earmark.store.names import canonical_groups, canonical_name, canonical_note
 from earmark.store.records import Speaker, StoredVoiceprint, moment
-from earmark.store.voiceprints import encrypted
+from earmark.store.voiceprints import PAGE_ROWS, encrypted
 
 VERSION = 2
 _FORMAT = "earmark export"
@@ -73,7 +75,8 @@ def read_export(file: File, key: str | None) -> Iterator[SavedSystem | StoredVoi
                     data = cipher.decrypt(
                         b64decode(line["data"]), speaker.name, speaker.fingerprint
                     )
-                    yield StoredVoiceprint(speaker, data)
+                    groups = canonical_groups(line.get("groups", ()))
+                    yield StoredVoiceprint(speaker, data, groups=groups)
                 digest.update(_encoded(line))
     except OSError as error:
         raise FormatError(error.strerror or error) from None
@@ -107,9 +110,14 @@ def _lines(store: Store) -> Iterator[_Line]:
     with store.database.snapshot() as connection:
         for fingerprint, data in store.systems.scan_encrypted(connection):
             yield {"system": fingerprint, "data": _text(data)}
-        for each in store.voiceprints.scan(connection):
-            if not each.speaker.expired(now):
-                yield {"speaker": each.speaker.to_dict(), "data": _text(encrypted(each, cipher))}
+        live = (
+            each for each in store.voiceprints.scan(connection) if not each.speaker.expired(now)
+        )
+        while page := list(islice(live, PAGE_ROWS)):
+            groups = groups_of(connection, [each.speaker.name for each in page])
+            for each in page:
+                speaker, text = each.speaker.to_dict(), _text(encrypted(each, cipher))
+                yield {"speaker": speaker, "groups": groups[each.speaker.name], "data": text}
 
 
 def _header_cipher(line: _Line, key: str | None, label: str) -> Cipher:

@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -22,10 +23,19 @@ _VALID = select(table).where(table.c.digest == bindparam("digest"), table.c.revo
 
 @dataclass(frozen=True)
 class ApiKey(Record):
+    """A key with `groups` searches those alone. One with `likeliest` is told that name."""
+
     name: str
     scope: str
     created: datetime | None = None
     revoked: datetime | None = None
+    groups: Sequence[str] = ()
+    likeliest: bool = False
+
+    @property
+    def grants(self) -> str:
+        """For people."""
+        return ", ".join([*(f"group {g}" for g in self.groups), *["likeliest"] * self.likeliest])
 
     def allows(self, scope: str) -> bool:
         return SCOPES.index(self.scope) >= SCOPES.index(scope)
@@ -37,12 +47,17 @@ class ApiKeys:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, name: str, scope: str) -> str:
+    def add(
+        self, name: str, scope: str, groups: Sequence[str] = (), likeliest: bool = False
+    ) -> str:
         """The new key, which cannot be shown again."""
         if scope not in SCOPES:
             raise UsageError(f"a scope is one of {', '.join(SCOPES)}, not {scope!r}")
+        if (groups or likeliest) and scope != "verify":
+            raise UsageError("groups and the likeliest name are granted to 'verify' keys alone")
         name, token = canonical_name(name), f"em_{secrets.token_urlsafe(32)}"
         row = {"name": name, "scope": scope, "created": self._database.clock()}
+        row |= {"groups": groups, "likeliest": likeliest}
         with self._database.write() as connection:
             take_serials(connection, 0)
             if connection.scalar(select(table.c.name).where(table.c.name == name)):

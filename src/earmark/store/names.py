@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from earmark.errors import UsageError
 
@@ -18,6 +19,11 @@ def canonical_name(name: str) -> str:
     if text in ("", ".", ".."):  # no URL can hold these
         raise UsageError(f"{name!r} cannot be a name")
     return text
+
+
+def canonical_groups(groups: str | Iterable[str]) -> tuple[str, ...]:
+    """In order, and each once. A lone text is one group, and not a group for each letter."""
+    return tuple(sorted(set(map(canonical_name, [groups] if isinstance(groups, str) else groups))))
 
 
 def canonical_note(note: str) -> str:

@@ -49,13 +49,16 @@ class Speaker(Record):
 class StoredVoiceprint:
     """`serial` is given by the store, and changes whenever the voiceprint does.
 
-    `band` names the population that it belongs to, if it has pieces.
+    `band` names the population that it belongs to, if it has pieces. When it is written, its name
+    joins the `groups`, and its `search_row` is kept apart: neither is read back with it.
     """
 
     speaker: Speaker
     data: bytes = field(repr=False)
     serial: int = 0
     band: str | None = None
+    groups: tuple[str, ...] = ()
+    search_row: bytes | None = field(default=None, repr=False)
 
 
 def moment(seconds: float) -> datetime:

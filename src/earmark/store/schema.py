@@ -4,6 +4,7 @@ Times are seconds since 1970.
 """
 
 from sqlalchemy import (
+    JSON,
     BigInteger,
     Boolean,
     Column,
@@ -59,6 +60,23 @@ voiceprints = Table(
     Index("ix_earmark_voiceprints_population", "fingerprint", "band", "lot"),
 )
 
+# What a search needs of the voiceprints whose serials fall in a block, to be read in bulk.
+search_blocks = Table(
+    "earmark_search_blocks",
+    metadata,
+    Column("fingerprint", Text, primary_key=True),
+    Column("block", BigInteger, primary_key=True),
+    Column("data", Erasable, nullable=False),
+)
+
+# A group exists for as long as it has a member.
+memberships = Table(
+    "earmark_memberships",
+    metadata,
+    Column("group", _Name, primary_key=True),
+    Column("name", _Name, primary_key=True, index=True),
+)
+
 removals = Table(
     "earmark_removals",
     metadata,
@@ -109,6 +127,8 @@ keys = Table(
     Column("scope", Text, nullable=False),
     Column("created", Double, nullable=False),
     Column("revoked", Double),
+    Column("groups", JSON, nullable=False, server_default="[]"),
+    Column("likeliest", Boolean, nullable=False, server_default=false()),
 )
 
 audit = Table(

@@ -15,9 +15,11 @@ from earmark.labels import lot
 from earmark.store.audit import Audit
 from earmark.store.database import Database
 from earmark.store.encryption import NAMELESS, Cipher
+from earmark.store.groups import add_memberships
 from earmark.store.records import Speaker, StoredVoiceprint
-from earmark.store.schema import lockouts, prompts, removals, state, systems
+from earmark.store.schema import lockouts, memberships, prompts, removals, state, systems
 from earmark.store.schema import voiceprints as table
+from earmark.store.search_blocks import encrypt_afresh, rewrite_rows
 from earmark.store.serials import take_serials
 
 # Under the 32,766 parameters that SQLite allows in a statement.
@@ -202,6 +204,7 @@ class Voiceprints:
                 plain = self.cipher.decrypt(data, NAMELESS, fingerprint)
                 this = systems.update().where(systems.c.fingerprint == fingerprint)
                 connection.execute(this.values(data=cipher.encrypt(plain, NAMELESS, fingerprint)))
+            encrypt_afresh(connection, self.cipher, cipher)
             connection.execute(state.update().values(seal=cipher.key_record))
         self.key, self.cipher = key, cipher
         return count
@@ -217,17 +220,22 @@ class Voiceprints:
             yield connection
 
     def _insert(self, connection: Connection, page: Sequence[StoredVoiceprint]) -> None:
+        numbered = list(zip(page, take_serials(connection, len(page)), strict=True))
         rows = [
             each.speaker.to_row()
             | {"serial": serial, "data": encrypted(each, self.cipher)}
             | {"band": each.band, "lot": lot(each.speaker.name)}
-            for each, serial in zip(page, take_serials(connection, len(page)), strict=True)
+            for each, serial in numbered
         ]
         connection.execute(table.insert(), rows)
+        searched = {(v.speaker.fingerprint, at): v.search_row for v, at in numbered if v.search_row}
+        rewrite_rows(connection, self.cipher, searched)
+        add_memberships(connection, [(group, v.speaker.name) for v in page for group in v.groups])
 
     def _remove(self, connection: Connection, which: ColumnElement[bool]) -> list[str]:
-        gone = connection.execute(table.delete().where(which).returning(*table.c["serial", "name"]))
-        if rows := gone.all():
+        gone = table.delete().where(which).returning(*table.c["fingerprint", "serial", "name"])
+        if rows := connection.execute(gone).all():
+            rewrite_rows(connection, self.cipher, {(r.fingerprint, r.serial): None for r in rows})
             pairs = zip(take_serials(connection, len(rows)), rows, strict=True)
             connection.execute(
                 removals.insert(), [{"serial": at, "removed": row.serial} for at, row in pairs]
@@ -237,7 +245,7 @@ class Voiceprints:
     def _erase(self, connection: Connection, which: ColumnElement[bool]) -> list[str]:
         names = self._remove(connection, which)
         for name in names:
-            for related in (prompts, lockouts):
+            for related in (prompts, lockouts, memberships):
                 connection.execute(related.delete().where(related.c.name == name))
         return names
 

@@ -2,12 +2,13 @@
 
 from earmark.store.prompts import Prompt
 from earmark.store.records import Speaker
-from earmark.verifier.comparison import compare
-from earmark.verifier.results import Candidate, Enrolment, Identification, SpeakerInfo
+from earmark.verifier.results import Candidate, Duplicate, Enrolment, Identification, SpeakerInfo
+from earmark.verifier.storeless import compare, timeline
 from earmark.verifier.verifier import Verifier
 
 __all__ = [
     "Candidate",
+    "Duplicate",
     "Enrolment",
     "Identification",
     "Prompt",
@@ -15,4 +16,5 @@ __all__ = [
     "SpeakerInfo",
     "Verifier",
     "compare",
+    "timeline",
 ]

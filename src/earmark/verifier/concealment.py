@@ -1,13 +1,10 @@
 """Answers for callers who may learn whether a voice passed, and nothing more."""
 
 from dataclasses import replace
-from typing import TypeVar
 
-from earmark.decision.verdict import Decision, Verdict
+from earmark.decision.verdict import Verdict
 from earmark.reasons import Reason
-from earmark.verifier.results import Identification
-
-Result = TypeVar("Result", bound=Decision | Identification)
+from earmark.verifier.results import Result
 
 # Were these told apart, they would show that a name is enrolled, and which way to climb.
 _TELLING = (
@@ -27,4 +24,6 @@ def concealed(result: Result) -> Result:
 
 def not_accepted(result: Result) -> Result:
     advice = "The voice was not recognised. Try again, for longer and close to the microphone."
-    return replace(result, verdict=Verdict.REJECT, reason=Reason.NOT_ACCEPTED, advice=advice)
+    return replace(
+        result, verdict=Verdict.REJECT, reason=Reason.NOT_ACCEPTED, advice=advice, turns=None
+    )

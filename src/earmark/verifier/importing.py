@@ -1,7 +1,6 @@
 """Bring an export into a store: all of it, checked, or none."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain, groupby, islice
 
 from earmark.errors import FormatError
@@ -10,7 +9,7 @@ from earmark.store.archive import File, SavedSystem, label_of, read_export
 from earmark.store.records import StoredVoiceprint
 from earmark.verifier.specimen import Specimen
 from earmark.verifier.systems import Systems
-from earmark.verifier.voiceprints import population_band, takes_of
+from earmark.verifier.voiceprints import findable, takes_of
 
 _CHECKED_AT_ONCE = 500
 
@@ -42,7 +41,7 @@ def import_export(
                     speaker = next(misfits, batch[0]).speaker
                     raise FormatError(f"{speaker.name!r}: not a voiceprint of {speaker.method}")
                 for each, own in zip(batch, takes, strict=True):
-                    yield replace(each, band=population_band(own))
+                    yield findable(each, own, specimens[fingerprint].system)
 
     try:
         return store.voiceprints.put_all(checked(), replace=overwrite)

@@ -1,6 +1,7 @@
 """One system's voiceprints in memory, searched exactly. They are known by serial, not by name."""
 
 import os
+import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,54 +15,85 @@ _SIDES_PER_TILE = 1024
 
 
 class Index:
-    """Search vectors in one dense run of blocks, so that growing never copies the gallery.
+    """Rows in one dense run of blocks, so that growing never copies them. Threads may share it.
 
-    A method without search vectors has its references kept whole, and scored one by one.
+    A row is a search vector. A method without those has its references kept whole instead.
     """
 
     def __init__(self, system: System) -> None:
         self.system = system
-        self._serials = np.empty(0, np.int64)
+        self.serials = np.empty(0, np.int64)
         self._blocks: list[np.ndarray] = []
+        self._lock = threading.Lock()
 
     def __len__(self) -> int:
-        return len(self._serials)
+        return len(self.serials)
 
-    def add(self, serials: Sequence[int], sides: Sequence[Side]) -> None:
-        vectors = self.system.search_vectors(sides)
-        rows = np.array(sides, object) if vectors is None else vectors
-        for at, row in enumerate(rows, len(self)):
-            block, offset = divmod(at, _BLOCK_ROWS)
-            if block == len(self._blocks):
-                self._blocks.append(np.zeros((_BLOCK_ROWS, *rows.shape[1:]), rows.dtype))
-            self._blocks[block][offset] = row
-        self._serials = np.append(self._serials, serials)
+    def add(self, serials: Sequence[int] | np.ndarray, rows: np.ndarray) -> None:
+        with self._lock:
+            at = len(self)
+            while len(rows):
+                block, offset = divmod(at, _BLOCK_ROWS)
+                if block == len(self._blocks):
+                    self._blocks.append(np.zeros((_BLOCK_ROWS, *rows.shape[1:]), rows.dtype))
+                fitting, rows = np.split(rows, [_BLOCK_ROWS - offset])
+                self._blocks[block][offset : offset + len(fitting)] = fitting
+                at += len(fitting)
+            self.serials = np.append(self.serials, serials).astype(np.int64, copy=False)
 
     def remove(self, serials: Sequence[int]) -> None:
         """The last row fills each gap."""
-        for gap in np.flatnonzero(np.isin(self._serials, serials))[::-1].tolist():
-            last = len(self) - 1
-            source, offset = self._blocks[last // _BLOCK_ROWS], last % _BLOCK_ROWS
-            self._blocks[gap // _BLOCK_ROWS][gap % _BLOCK_ROWS] = source[offset]
-            source[offset] = 0
-            self._serials[gap] = self._serials[last]
-            self._serials = self._serials[:last]
+        with self._lock:
+            kept = self.serials.copy()
+            for gap in np.flatnonzero(np.isin(kept, serials))[::-1].tolist():
+                last = len(kept) - 1
+                source, offset = self._blocks[last // _BLOCK_ROWS], last % _BLOCK_ROWS
+                self._blocks[gap // _BLOCK_ROWS][gap % _BLOCK_ROWS] = source[offset]
+                source[offset] = 0
+                kept[gap] = kept[last]
+                kept = kept[:last]
+            self.serials = kept
 
-    def nearest(self, probe: Side, count: int) -> list[int]:
-        """The serials of the `count` best, in no order."""
-        if len(self) <= count:
-            return list(self._serials.tolist())
-        starts = range(0, len(self), _BLOCK_ROWS)
-        filled = [block[: len(self) - at] for at, block in zip(starts, self._blocks, strict=False)]
-        if (query := self.system.search_vectors([probe])) is not None:
+    def subset(self, serials: Sequence[int]) -> "Index":
+        chosen = Index(self.system)
+        with self._lock:
+            wanted = np.isin(self.serials, serials)
+            for at, rows in self._filled():
+                here = slice(at, at + len(rows))
+                chosen.add(self.serials[here][wanted[here]], rows[wanted[here]])
+        return chosen
+
+    def nearest(self, probes: Sequence[Side], count: int) -> np.ndarray:
+        """(probes, up to `count`): the serials of the best for each, in no order."""
+        queries = self.system.search_vectors(probes)
+
+        def best_of(block: tuple[int, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+            at, rows = block
+            scores = self._scores(rows, probes) if queries is None else queries @ rows.T
+            return _best(scores, self.serials[None, at : at + len(rows)], count)
+
+        with self._lock:
+            if len(self) <= count:
+                return np.tile(self.serials, (len(probes), 1))
             # One core cannot draw a large gallery from memory as fast as several can.
             with ThreadPoolExecutor(os.cpu_count()) as pool:
-                scores = list(pool.map(lambda block: block @ query[0], filled))
-        else:
-            scores = [
-                self.system.score(list(block[at : at + _SIDES_PER_TILE]), [probe]).score[:, 0]
-                for block in filled
-                for at in range(0, len(block), _SIDES_PER_TILE)
-            ]
-        best = np.argpartition(np.concatenate(scores), -count)[-count:]
-        return list(self._serials[best].tolist())
+                scores, serials = map(
+                    np.hstack, zip(*pool.map(best_of, self._filled()), strict=True)
+                )
+        return _best(scores, serials, count)[1]
+
+    def _filled(self) -> list[tuple[int, np.ndarray]]:
+        starts = range(0, len(self), _BLOCK_ROWS)
+        return [
+            (at, rows[: len(self) - at]) for at, rows in zip(starts, self._blocks, strict=False)
+        ]
+
+    def _scores(self, references: np.ndarray, probes: Sequence[Side]) -> np.ndarray:
+        tiles = np.array_split(references, -(-len(references) // _SIDES_PER_TILE))
+        return np.vstack([self.system.score(list(tile), probes).score for tile in tiles]).T
+
+
+def _best(scores: np.ndarray, serials: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    count = min(count, scores.shape[1])
+    places = np.argpartition(scores, -count, axis=1)[:, -count:]
+    return np.take_along_axis(scores, places, 1), np.take_along_axis(serials, places, 1)

@@ -2,11 +2,12 @@
 
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from earmark.decision.gates import IDEAL_ENROLMENT_S
-from earmark.decision.verdict import Verdict
+from earmark.decision.verdict import Decision, Verdict, listed
 from earmark.reasons import Reason
+from earmark.speech import Turn
 from earmark.store.records import Record, Speaker
 
 
@@ -15,7 +16,8 @@ class Enrolment:
     """`speech_seconds` is all that the voiceprint holds; `added_seconds` came with this call.
 
     `take` is the id by which to undo the call. `replaced` says that an earlier voiceprint is gone.
-    `consent` and `expires` are those that now apply, whether given with this call or before.
+    `consent`, `expires` and `groups` are those that now apply, whether given with this call or
+    before. `close_match` is another name that probably has the same voice.
     """
 
     name: str
@@ -27,6 +29,8 @@ class Enrolment:
     replaced: bool = False
     consent: str | None = None
     expires: datetime | None = None
+    groups: tuple[str, ...] = ()
+    close_match: str | None = None
 
     @property
     def progress(self) -> float:
@@ -35,7 +39,12 @@ class Enrolment:
 
     def to_dict(self) -> dict[str, Any]:
         expires = self.expires and self.expires.isoformat()
-        return {**asdict(self), "expires": expires, "progress": self.progress}
+        return {
+            **asdict(self),
+            "expires": expires,
+            "groups": [*self.groups],
+            "progress": self.progress,
+        }
 
 
 @dataclass(frozen=True)
@@ -48,7 +57,11 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Identification:
-    """True, and with a `name`, for `accept` alone. `candidates` are the likeliest first."""
+    """True, and with a `name`, for `accept` alone. `candidates` are the likeliest first.
+
+    `likeliest` is a guess, for any speech at all. Its probability supposes that the speaker is
+    enrolled, so a stranger gets a high one too. `turns` are as in a `Decision`.
+    """
 
     name: str | None
     verdict: Verdict
@@ -56,6 +69,9 @@ class Identification:
     advice: str | None
     candidates: tuple[Candidate, ...]
     speech_seconds: float
+    likeliest: str | None = None
+    likeliest_probability: float | None = None
+    turns: tuple[Turn, ...] | None = None
 
     def __bool__(self) -> bool:
         return self.verdict is Verdict.ACCEPT
@@ -63,7 +79,22 @@ class Identification:
     def to_dict(self) -> dict[str, Any]:
         candidates = [asdict(candidate) for candidate in self.candidates]
         words = {"verdict": self.verdict.value, "reason": self.reason.value}
-        return {**vars(self), **words, "candidates": candidates}
+        return {**vars(self), **words, "candidates": candidates, "turns": listed(self.turns)}
+
+
+Result = TypeVar("Result", bound=Decision | Identification)
+
+
+@dataclass(frozen=True)
+class Duplicate:
+    """Two names, in order, that are probably one voice."""
+
+    names: tuple[str, str]
+    score: float
+    llr: float
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**asdict(self), "names": [*self.names]}
 
 
 @dataclass(frozen=True)
@@ -79,9 +110,11 @@ class TakeInfo(Record):
 
 @dataclass(frozen=True)
 class SpeakerInfo(Speaker):
-    """A speaker with their takes, the oldest first."""
+    """A speaker with their takes, the oldest first, and their groups."""
 
     takes: tuple[TakeInfo, ...] = ()
+    groups: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
-        return {**super().to_dict(), "takes": [take.to_dict() for take in self.takes]}
+        takes = [take.to_dict() for take in self.takes]
+        return {**super().to_dict(), "takes": takes, "groups": [*self.groups]}

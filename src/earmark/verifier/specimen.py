@@ -17,7 +17,7 @@ class Specimen:
 
     def __init__(self, system: System, quality: Quality) -> None:
         speech = Speech(Audio(np.random.default_rng(0).normal(0, 0.1, 2 * RATE), RATE), quality)
-        self._system = system.at(max(system.far, system.lowest_far))
+        self.system = system.at(max(system.far, system.lowest_far))
         self._reference, self._probe = system.reference([speech]), system.probe(speech)
 
     def fits(self, takes: Sequence[Take]) -> bool:
@@ -27,7 +27,7 @@ class Specimen:
         pieces = [piece for take in takes for piece in take.pieces]
         if not (_alike(references, self._reference) and _alike(pieces, self._probe)):
             return False
-        system, pattern = self._system, self._reference
+        system, pattern = self.system, self._reference
         try:
             with np.errstate(all="raise", under="ignore"):
                 # A codebook may be smaller than the pattern's; a vector may not.

@@ -7,32 +7,35 @@ from itertools import islice
 from typing import Self, cast
 
 from earmark import prompts
-from earmark.audio import MAX_SECONDS, Source, describe, load_audio
+from earmark.audio import MAX_SECONDS, Audio, Source, describe, load_audio
 from earmark.decision.gates import ENROLMENT_SPEECH_S
 from earmark.decision.side import Side
 from earmark.decision.takes import reference_of
-from earmark.decision.verdict import Decision, Verdict
+from earmark.decision.verdict import Decision
 from earmark.errors import CalibrationError, UnknownSpeakerError, UnknownTakeError, UsageError
 from earmark.files import FilePath
 from earmark.presets.saved import packed_system
-from earmark.reasons import Reason
 from earmark.speech import Speech, find_speech, listen
 from earmark.store import Store
 from earmark.store.archive import File, write_export
-from earmark.store.names import canonical_name
+from earmark.store.names import canonical_groups, canonical_name
 from earmark.store.prompts import Prompt
 from earmark.store.records import Speaker, StoredVoiceprint, moment
 from earmark.store.voiceprints import PAGE_ROWS
 from earmark.system import System
+from earmark.turns import Progress, Timeline
 from earmark.verifier.basis import ThresholdBasis, basis_of
 from earmark.verifier.concealment import concealed
+from earmark.verifier.duplicates import Duplicates
 from earmark.verifier.gallery import Gallery
 from earmark.verifier.importing import import_export
+from earmark.verifier.indexes import Indexes
 from earmark.verifier.populations import Populations
-from earmark.verifier.results import Enrolment, Identification, SpeakerInfo
+from earmark.verifier.results import Duplicate, Enrolment, Identification, SpeakerInfo
 from earmark.verifier.settings import Choice, encryption_key, store_location
 from earmark.verifier.systems import Systems
 from earmark.verifier.terms import Terms
+from earmark.verifier.verification import Verification
 from earmark.verifier.voiceprints import described, enrolled, stamped, takes_of, voiceprint_of
 
 MAX_TOP = 1000
@@ -63,7 +66,10 @@ class Verifier:
         self._voiceprints = self.store.voiceprints
         self._systems = Systems(self.store.systems, choice)
         self._populations = Populations(self.store)
-        self._gallery = Gallery(self.store, self._systems, self._populations)
+        self._verification = Verification(self.store, self._systems, self._populations)
+        indexes = Indexes(self.store, self._systems)
+        self._gallery = Gallery(self.store, self._systems, indexes, self._populations)
+        self._duplicates = Duplicates(self.store, indexes, self._populations)
         self._voiceprints.erase_expired()
 
     def __enter__(self) -> Self:
@@ -87,6 +93,7 @@ class Verifier:
         *,
         replace: bool = False,
         trusted: bool = False,
+        groups: Iterable[str] = (),
         channel: int | None = None,
         consent: str | None = None,
         expires: datetime | timedelta | None = None,
@@ -96,10 +103,11 @@ class Verifier:
         """Add a take to a name's voiceprint, or with `replace` start it afresh. All or nothing.
 
         An addition must earn `accept`. With `trusted`, the caller vouches for who speaks instead.
-        An earlier consent note and expiry stay, unless `clear_terms`. The audit trail records the
-        call if it is trusted, or names an `actor`. Raises `UnusableSpeechError` for a refusal.
+        The name joins the `groups`, and stays in its others. An earlier consent note and expiry
+        stay, unless `clear_terms`. The audit trail records the call if it is trusted, or names an
+        `actor`. Raises `UnusableSpeechError` for a refusal.
         """
-        name = canonical_name(name)
+        name, groups = canonical_name(name), canonical_groups(groups)
         terms = Terms.of(self.store.database.clock(), consent, expires, clear_terms)
         speeches = [
             listen(source, channel=channel, max_seconds=self.max_seconds)
@@ -119,11 +127,13 @@ class Verifier:
             take = system.enrol(speeches, existing, trusted=trusted, claims=claims)
             take = stamped(take, terms, trusted=trusted)
             speaker = enrolled(name, system, terms, old.speaker if old else None)
-            new = voiceprint_of(speaker, [*takes, take])
+            new = voiceprint_of(speaker, [*takes, take], system, groups)
+            close_match = self._duplicates.closest(system, name, [*takes, take])
             with self.store.database.write():
                 if self._voiceprints.swap(old, new):
                     self._systems.keep(system)
                     self._record_enrolment(name, actor, trusted)
+                    groups = self.store.groups.of(name)
                     break
         return Enrolment(
             name,
@@ -134,6 +144,8 @@ class Verifier:
             replaced=bool(old and replace),
             consent=new.speaker.consent,
             expires=new.speaker.expires,
+            groups=groups,
+            close_match=close_match,
         )
 
     def enroll_many(
@@ -142,6 +154,7 @@ class Verifier:
         *,
         replace: bool = False,
         trusted: bool = False,
+        groups: Iterable[str] = (),
         consent: str | None = None,
         expires: datetime | timedelta | None = None,
         clear_terms: bool = False,
@@ -152,7 +165,7 @@ class Verifier:
         A name that is already enrolled is an error, unless `replace`. Other writers wait while
         `references` is read, so have them ready. `trusted` records that they were made as trusted.
         """
-        system = self.system
+        system, joined = self.system, canonical_groups(groups)
         terms = Terms.of(self.store.database.clock(), consent, expires, clear_terms)
         named = ((canonical_name(name), take) for name, take in references)
 
@@ -162,7 +175,9 @@ class Verifier:
                 for name, take in page:
                     self._record_enrolment(name, actor, trusted)
                     speaker = enrolled(name, system, terms, earlier.get(name))
-                    yield voiceprint_of(speaker, [stamped(take, terms, trusted=trusted)])
+                    yield voiceprint_of(
+                        speaker, [stamped(take, terms, trusted=trusted)], system, joined
+                    )
 
         with self.store.database.write():
             self._systems.keep(system)
@@ -175,17 +190,23 @@ class Verifier:
         *,
         prompt: str | Prompt | None = None,
         channel: int | None = None,
+        any_voice: bool = False,
         conceal: bool = False,
     ) -> Decision:
         """Is this the named person, and with `prompt`, are they saying its digits?
 
+        With `any_voice`, it is enough that they are one of the voices, and the result has `turns`.
         With `conceal`, an unknown name is no error: it and every scored voice that does not pass
         get one verdict and reason. The caller must hide the rest.
         """
         if conceal:
-            return concealed(self.verify_any_name(name, recording, prompt=prompt, channel=channel))
+            return concealed(
+                self.verify_any_name(
+                    name, recording, prompt=prompt, channel=channel, any_voice=any_voice
+                )
+            )
         name = canonical_name(name)
-        return self._verify(name, self._require(name), recording, prompt, channel)
+        return self._verify(name, self._require(name), recording, prompt, channel, any_voice)
 
     def verify_any_name(
         self,
@@ -194,20 +215,71 @@ class Verifier:
         *,
         prompt: str | Prompt | None = None,
         channel: int | None = None,
+        any_voice: bool = False,
     ) -> Decision:
         """As `verify`, but an unknown name takes as long, and gets a `reject` that says so."""
         name = canonical_name(name)
-        return self._verify(name, self._find(name), recording, prompt, channel)
+        return self._verify(name, self._find(name), recording, prompt, channel, any_voice)
 
     def identify(
-        self, recording: Source, *, top: int = 5, channel: int | None = None
+        self,
+        recording: Source,
+        *,
+        top: int = 5,
+        group: str | None = None,
+        channel: int | None = None,
+        any_voice: bool = False,
     ) -> Identification:
-        """Who is this, if anybody? The false-accept rate holds for the query as a whole."""
+        """Who is this, among the `group` or everyone? The false-accept rate is the whole query's.
+
+        With `any_voice`, each of the recording's voices is identified, and the best is the result.
+        Raises `UnknownGroupError` for a group that has no members.
+        """
         if not 1 <= top <= MAX_TOP:
             raise UsageError(f"top must be 1 to {MAX_TOP}, not {top}")
-        speech = listen(recording, channel=channel, max_seconds=self.max_seconds)
+        group = self._scope(group)
+        audio, speech = self._listen(recording, channel)
+        if any_voice:
+            return self._gallery.identify_any(audio, speech, top, group)
+        return self._gallery.identify(speech, top, group)
+
+    def timeline(
+        self,
+        recording: Source,
+        *,
+        group: str | None = None,
+        channel: int | None = None,
+        progress: Progress | None = None,
+    ) -> Timeline:
+        """Who speaks when. A turn has a name where its voice is accepted, as by `identify`.
+
+        The false-accept rate is the whole recording's. `progress` is called with the steps done and
+        their total.
+        """
+        group = self._scope(group)
+        return self._gallery.timeline(*self._listen(recording, channel), group, progress)
+
+    def duplicates(self, *, group: str | None = None) -> list[Duplicate]:
+        """Pairs of names that are probably one voice, the surest first."""
+        return self._duplicates.find(self._scope(group))
+
+    def groups(self) -> dict[str, int]:
+        """How many members each has."""
         self._voiceprints.erase_expired()
-        return self._gallery.identify(speech, top)
+        return self.store.groups.sizes()
+
+    def members(self, group: str) -> list[str]:
+        self._voiceprints.erase_expired()
+        return self.store.groups.members(canonical_name(group))
+
+    def add_to_group(self, group: str, *names: str) -> None:
+        """All or nothing. The first member makes the group."""
+        self._voiceprints.erase_expired()
+        self.store.groups.add(canonical_name(group), map(canonical_name, names))
+
+    def remove_from_group(self, group: str, *names: str) -> None:
+        """All or nothing. They stay enrolled."""
+        self.store.groups.remove(canonical_name(group), map(canonical_name, names))
 
     def prompt(self, name: str, *, conceal: bool = False) -> Prompt:
         """Digits for that person to say: valid once, and for a minute.
@@ -226,14 +298,15 @@ class Verifier:
         return self._voiceprints.speakers(after=after and canonical_name(after), limit=limit)
 
     def info(self, name: str) -> SpeakerInfo:
-        return described(self._require(canonical_name(name)))
+        name = canonical_name(name)
+        return described(self._require(name), self.store.groups.of(name))
 
     def delete(self, name: str, *, take: str | None = None) -> None:
         """Erase a voiceprint for good, or just the `take` with that id, if enough is left."""
         name = canonical_name(name)
         if take is None:
             if not self._voiceprints.delete(name):
-                raise _unknown(name)
+                raise UnknownSpeakerError(name)
             return
         while True:  # until no other writer has changed this name meanwhile
             takes = takes_of(old := self._require(name))
@@ -245,7 +318,7 @@ class Verifier:
                     "speech: enrol more first, or delete the speaker"
                 )
             speaker = changed(old.speaker, updated=moment(self.store.database.clock()))
-            if self._voiceprints.swap(old, voiceprint_of(speaker, others)):
+            if self._voiceprints.swap(old, voiceprint_of(speaker, others, None)):
                 return
 
     def thresholds(self, speaker: Speaker) -> ThresholdBasis:
@@ -274,39 +347,33 @@ class Verifier:
         recording: Source,
         prompt: str | Prompt | None,
         channel: int | None,
+        any_voice: bool,
     ) -> Decision:
-        audio = load_audio(recording, channel=channel, max_seconds=self.max_seconds)
+        if any_voice and prompt is not None:
+            raise UsageError("a prompt cannot go with any voice: another could say the digits")
+        audio, speech = self._listen(recording, channel)
         asked = None
         if prompt is not None:
             prompts.require_recogniser()
             asked = self.store.prompts.take(
                 prompt.id if isinstance(prompt, Prompt) else prompt, name
             )
-        speech = find_speech(audio, describe(recording))
-        decision = self._decide(voiceprint, speech) if voiceprint else self._refuse(name, speech)
-        if asked is None or decision.score is None:
-            return decision
-        if prompts.says(audio, asked.digits):
-            if decision:
-                self.store.prompts.refund(asked.id)
-            return decision
-        # Whatever the voice: else a replay would learn that only its words were wrong.
-        advice = "Those were not the digits asked for. Get new ones, and say each clearly."
-        return changed(decision, verdict=Verdict.RETRY, reason=Reason.WRONG_DIGITS, advice=advice)
+        if voiceprint:
+            decision = self._verification.decide(voiceprint, audio, speech, any_voice=any_voice)
+        else:
+            decision = self._verification.refuse(name, audio, speech, any_voice=any_voice)
+        return self._verification.with_digits(decision, audio, asked) if asked else decision
 
-    def _decide(self, voiceprint: StoredVoiceprint, speech: Speech) -> Decision:
-        system = self._systems.for_speaker(voiceprint.speaker)
-        reference = reference_of(system.method, takes_of(voiceprint, with_pieces=False))
-        claims = self._populations.claims(system, voiceprint.speaker.name)
-        return system.verify(reference, speech, claims)
+    def _listen(self, recording: Source, channel: int | None) -> tuple[Audio, Speech]:
+        audio = load_audio(recording, channel=channel, max_seconds=self.max_seconds)
+        return audio, find_speech(audio, describe(recording))
 
-    def _refuse(self, name: str, speech: Speech) -> Decision:
-        """An unknown name is scored against somebody else, only so that it takes as long."""
-        other = self._voiceprints.stand_in(name)
-        decision = self._decide(other, speech) if other else self.system.compare(speech, speech)
-        if decision.score is None:
-            return decision
-        return changed(decision, verdict=Verdict.REJECT, reason=Reason.UNKNOWN_SPEAKER, advice=None)
+    def _scope(self, group: str | None) -> str | None:
+        """Checked before any audio is worked on."""
+        self._voiceprints.erase_expired()
+        if group is not None:
+            self.store.groups.require(group := canonical_name(group))
+        return group
 
     def _record_enrolment(self, name: str, actor: str | None, trusted: bool) -> None:
         """Going round the same-person check is recorded, whoever does it."""
@@ -321,7 +388,7 @@ class Verifier:
 
     def _require(self, name: str) -> StoredVoiceprint:
         if (voiceprint := self._find(name)) is None:
-            raise _unknown(name)
+            raise UnknownSpeakerError(name)
         return voiceprint
 
 
@@ -332,7 +399,3 @@ def _several(recordings: Source | Iterable[Source]) -> list[Source]:
     if lone or not isinstance(recordings, Iterable):
         return [cast("Source", recordings)]
     return list(cast("Iterable[Source]", recordings))
-
-
-def _unknown(name: str) -> UnknownSpeakerError:
-    return UnknownSpeakerError(f"nobody is enrolled as {name!r}")

@@ -6,11 +6,19 @@ from dataclasses import replace
 
 from earmark.decision.pairing import Pairing
 from earmark.decision.side import Side
-from earmark.decision.takes import ID_DIGITS, Take, packed_takes, pieces_of, unpacked_takes
+from earmark.decision.takes import (
+    ID_DIGITS,
+    Take,
+    packed_takes,
+    pieces_of,
+    reference_of,
+    unpacked_takes,
+)
 from earmark.errors import FormatError
 from earmark.store.records import Speaker, StoredVoiceprint, moment
 from earmark.system import System
 from earmark.verifier.results import SpeakerInfo, TakeInfo
+from earmark.verifier.search_rows import search_rows
 from earmark.verifier.terms import Terms
 
 
@@ -36,16 +44,22 @@ def enrolled(name: str, system: System, terms: Terms, earlier: Speaker | None) -
     )
 
 
-def voiceprint_of(speaker: Speaker, takes: Sequence[Take]) -> StoredVoiceprint:
+def voiceprint_of(
+    speaker: Speaker, takes: Sequence[Take], system: System | None, groups: tuple[str, ...] = ()
+) -> StoredVoiceprint:
     seconds = round(sum(take.quality.speech_s for take in takes), 2)
     speaker = replace(speaker, speech_seconds=seconds)
-    return StoredVoiceprint(speaker, packed_takes(takes), band=population_band(takes))
+    return findable(StoredVoiceprint(speaker, packed_takes(takes), groups=groups), takes, system)
 
 
-def population_band(takes: Sequence[Take]) -> str | None:
-    """None for a voiceprint without pieces."""
+def findable(
+    voiceprint: StoredVoiceprint, takes: Sequence[Take], system: System | None
+) -> StoredVoiceprint:
+    """With its population's band and its search row. Without a `system`, a search makes that."""
     band = Pairing.within(narrow=all(take.quality.narrow for take in takes))
-    return band.label if pieces_of(takes) else None
+    rows = search_rows(system.scorer, [reference_of(system.method, takes)]) if system else None
+    row = None if rows is None else rows.tobytes()
+    return replace(voiceprint, band=band.label if pieces_of(takes) else None, search_row=row)
 
 
 def takes_of(voiceprint: StoredVoiceprint, *, with_pieces: bool = True) -> list[Take]:
@@ -57,7 +71,7 @@ def takes_of(voiceprint: StoredVoiceprint, *, with_pieces: bool = True) -> list[
         raise FormatError(f"{speaker.name!r}: {error}") from None
 
 
-def described(voiceprint: StoredVoiceprint) -> SpeakerInfo:
+def described(voiceprint: StoredVoiceprint, groups: tuple[str, ...]) -> SpeakerInfo:
     takes = [
         TakeInfo(
             take.id,
@@ -68,4 +82,4 @@ def described(voiceprint: StoredVoiceprint) -> SpeakerInfo:
         )
         for take in takes_of(voiceprint, with_pieces=False)
     ]
-    return SpeakerInfo(**vars(voiceprint.speaker), takes=tuple(takes))
+    return SpeakerInfo(**vars(voiceprint.speaker), takes=tuple(takes), groups=groups)

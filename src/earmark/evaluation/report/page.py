@@ -8,6 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from earmark.drawing import COLOURS
 from earmark.evaluation.report import breakdown, figures, plots
 from earmark.evaluation.summary import ScoredTrials, Summary
 
@@ -26,7 +27,7 @@ _TEMPLATES.filters |= {
 
 
 def page(runs: Sequence[ScoredTrials], summaries: Sequence[Summary], title: str) -> str:
-    methods = list(map(_method, runs, summaries, cycle(plots.COLOURS)))
+    methods = list(map(_method, runs, summaries, cycle(COLOURS)))
     conditions: dict[str, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
     for run, method in zip(runs, methods, strict=True):
         for condition, groups in breakdown.by_condition(run).items():

@@ -1,26 +1,20 @@
 """DET curves and score distributions, as SVG or PNG."""
 
 import io
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from itertools import cycle
 from typing import Literal
 
 import numpy as np
-from matplotlib import rc_context
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from scipy.special import ndtri
 
+from earmark.drawing import COLOURS, GREY, GRID, drawing
 from earmark.evaluation import metrics
 from earmark.evaluation.report.figures import percent
 from earmark.evaluation.summary import ScoredTrials, Summary
 
-# Okabe and Ito's colours, which stay apart under colour blindness.
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-_GREY = "#66707a"
 _TICKS = np.array([0.0001, 0.001, 0.01, 0.1, 0.5, 1, 2, 5, 10, 20, 40, 60, 80, 95]) / 100
 _STEP = 0.004  # on a probit axis, less than a pixel
 _BINS = 60
@@ -35,7 +29,7 @@ def det_plot(
 ) -> bytes:
     """Misses against false accepts on probit axes, where normal scores give straight lines."""
     image = io.BytesIO()
-    with _drawing(image, form, (7.6, 5.4)) as axes:
+    with drawing(image, form, (7.6, 5.4)) as axes:
         entries = []
         for run, summary, colour in zip(runs, summaries, cycle(COLOURS)):
             far, miss = _probit(run.curve.far), _probit(run.curve.miss)
@@ -50,7 +44,7 @@ def det_plot(
                     *point, "o", color=colour, markeredgecolor="white", markersize=9, zorder=3
                 )
         if any(summary.far is not None for summary in summaries):
-            entries.append((Line2D([], [], color=_GREY, marker="o", ls=""), "at its own verdicts"))
+            entries.append((Line2D([], [], color=GREY, marker="o", ls=""), "at its own verdicts"))
         _frame_det(axes, runs, summaries)
         axes.legend(*zip(*entries, strict=True), loc="upper right", edgecolor="none")
         axes.set_title(title, loc="left")
@@ -60,7 +54,7 @@ def det_plot(
 def distribution_plot(run: ScoredTrials) -> bytes:
     """Each kind of trial's scores as shares of that kind, so that both show however few."""
     image = io.BytesIO()
-    with _drawing(image, "svg", (7.6, 2.7)) as axes:
+    with drawing(image, "svg", (7.6, 2.7)) as axes:
         scored = np.isfinite(run.scores)
         kinds = [run.scores[scored & kind] for kind in (~run.targets, run.targets)]
         ends = [np.quantile(scores, [0.001, 0.999]) for scores in kinds if len(scores)]
@@ -72,7 +66,7 @@ def distribution_plot(run: ScoredTrials) -> bytes:
             shares = 100 * counts / max(len(scores), 1)
             axes.stairs(shares, edges, fill=True, alpha=0.55, color=colour, label=label)
         if np.isfinite(threshold := metrics.eer_threshold(run.curve)):
-            axes.axvline(threshold, color=_GREY, ls="--", label=f"equal errors at {threshold:.3g}")
+            axes.axvline(threshold, color=GREY, ls="--", label=f"equal errors at {threshold:.3g}")
         axes.set(xlabel="Score", ylabel="Trials of that kind (%)")
         axes.legend(edgecolor="none")
     return image.getvalue()
@@ -100,21 +94,6 @@ def _frame_det(axes: Axes, runs: Sequence[ScoredTrials], summaries: Sequence[Sum
     axes.set_yticks(ndtri(_TICKS), labels)
     axes.set_xlim(ndtri(least_far) - 0.08, ndtri(most_far))
     axes.set_ylim(ndtri(least_miss), ndtri(np.clip(worst, 0.4, 0.99)) + 0.2)
-    axes.axline((0, 0), slope=1, color=_GREY, linewidth=0.7, ls=":")
+    axes.axline((0, 0), slope=1, color=GREY, linewidth=0.7, ls=":")
     axes.set(xlabel="False accepts (%)", ylabel="Misses (%)")
-    axes.grid(color="#e4e7ea")
-
-
-@contextmanager
-def _drawing(image: io.BytesIO, form: str, inches: tuple[float, float]) -> Iterator[Axes]:
-    with (
-        rc_context({"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "earmark"}),
-        warnings.catch_warnings(),
-    ):
-        # In SVG the browser draws the text, with fonts for any script.
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        figure = Figure(figsize=inches, layout="constrained")
-        axes = figure.subplots()
-        axes.spines[["top", "right"]].set_visible(False)
-        yield axes
-        figure.savefig(image, format=form, dpi=150, metadata={"Date": None})
+    axes.grid(color=GRID)

@@ -1,7 +1,19 @@
-"""Prompts stay after their use, to be counted by name. Voiceprints can be drawn by lot."""
+"""Prompts stay after their use. Voiceprints can be drawn by lot, searched in bulk, and grouped."""
 
 from alembic import op
-from sqlalchemy import BigInteger, Boolean, Column, Text, bindparam, column, false, select, table
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    LargeBinary,
+    Text,
+    bindparam,
+    column,
+    false,
+    select,
+    table,
+)
 
 from earmark.labels import lot
 
@@ -18,6 +30,21 @@ def upgrade() -> None:
     drawn_by = ["fingerprint", "band", "lot"]
     op.create_index("ix_earmark_voiceprints_population", "earmark_voiceprints", drawn_by)
     _give_lots()
+    op.create_table(
+        "earmark_search_blocks",
+        Column("fingerprint", Text, primary_key=True),
+        Column("block", BigInteger, primary_key=True),
+        Column("data", LargeBinary, nullable=False),
+    )
+    name = Text().with_variant(Text(collation="C"), "postgresql")
+    op.create_table(
+        "earmark_memberships",
+        Column("group", name, primary_key=True),
+        Column("name", name, primary_key=True, index=True),
+    )
+    op.add_column("earmark_keys", Column("groups", JSON, nullable=False, server_default="[]"))
+    likeliest = Column("likeliest", Boolean, nullable=False, server_default=false())
+    op.add_column("earmark_keys", likeliest)
 
 
 def _give_lots() -> None:
