@@ -45,9 +45,8 @@ class Compensation:
                 raise ValueError("misshapen compensation")
 
     def apply(self, vectors: np.ndarray, impaired: np.ndarray) -> np.ndarray:
-        vectors = unit(vectors)
         if self.shifts is not None:
-            vectors = vectors - impaired @ self.shifts
+            vectors = unit(vectors) - impaired @ self.shifts
         return unit(vectors if self.projection is None else vectors @ self.projection)
 
     def crowding(self, vectors: np.ndarray, sides: Sequence[Side]) -> np.ndarray:

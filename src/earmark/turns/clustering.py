@@ -8,13 +8,24 @@ windows (Spearman, 1904):
 That is near 1 for one voice, whatever the model and however poor the audio.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from earmark.methods.embedding import unit
 
-# Two clusters are two voices if their likeness is under the first, and still under the second
-# with an allowance for chance. These flag about one in 300 recordings of one voice.
-_MOST_LIKENESS, _MOST_LIKENESS_BY_CHANCE = 0.6, 0.8
+
+class Unlikeness(NamedTuple):
+    """Two clusters are two voices if their likeness is under `most`, and with an allowance for
+    chance is still under `most_by_chance`."""
+
+    most: float
+    most_by_chance: float
+
+
+CERTAIN = Unlikeness(0.6, 0.8)  # splits about one in 300 recordings of one voice
+PROBABLE = Unlikeness(0.8, 0.9)  # for where joining two people is worse than splitting one
+
 _CHANCE_COSINE = 0.15  # how far one window's cosine may be off
 _LEAST_COHESION = 0.05
 _NEIGHBOUR_WEIGHT = 0.3  # the windows on each side are probably of the same voice
@@ -23,11 +34,11 @@ _CHANGE_COSINE = 0.08  # what a change of voice must gain
 _REFINEMENTS = 2
 
 
-def label_voices(vectors: np.ndarray) -> np.ndarray:
+def label_voices(vectors: np.ndarray, unlikeness: Unlikeness) -> np.ndarray:
     """(windows, dims) of unit vectors in the order spoken -> each window's voice, from 0."""
-    labels = _merged(vectors, _small_clusters(vectors))
+    labels = _merged(vectors, _small_clusters(vectors), unlikeness)
     for _ in range(_REFINEMENTS if labels.any() else 0):
-        labels = _merged(vectors, _smoothest_path(_closeness(vectors, labels)))
+        labels = _merged(vectors, _smoothest_path(_closeness(vectors, labels)), unlikeness)
     return labels
 
 
@@ -42,14 +53,14 @@ def _small_clusters(vectors: np.ndarray) -> np.ndarray:
     return np.asarray(fcluster(linkage(unit(smoothed), "average"), count, "maxclust"))
 
 
-def _merged(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def _merged(vectors: np.ndarray, labels: np.ndarray, unlikeness: Unlikeness) -> np.ndarray:
     """Join the closest two clusters that may be one voice, until none are left."""
     labels = np.unique(labels, return_inverse=True)[1]
     sums, counts = _sums(vectors, labels), np.bincount(labels).astype(float)
     while len(counts) > 1:
         means = sums / counts[:, None]
         between = means @ means.T
-        candidates = np.where(_are_two_voices(between, counts), -np.inf, between)
+        candidates = np.where(_are_two_voices(between, counts, unlikeness), -np.inf, between)
         np.fill_diagonal(candidates, -np.inf)
         if not np.isfinite(candidates.max()):
             break
@@ -61,13 +72,13 @@ def _merged(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return labels
 
 
-def _are_two_voices(between: np.ndarray, counts: np.ndarray) -> np.ndarray:
+def _are_two_voices(between: np.ndarray, counts: np.ndarray, unlikeness: Unlikeness) -> np.ndarray:
     """A (clusters, clusters) mask. A lone window may be a cough, and is never a voice."""
     within = (between.diagonal() * counts - 1) / (counts - 1).clip(min=1)
     cohesion = np.sqrt(np.outer(*[within.clip(min=_LEAST_COHESION)] * 2))
     chance = _CHANCE_COSINE * np.sqrt(np.add.outer(1 / counts, 1 / counts))
-    unlike = between < _MOST_LIKENESS * cohesion
-    surely = between + chance < _MOST_LIKENESS_BY_CHANCE * cohesion
+    unlike = between < unlikeness.most * cohesion
+    surely = between + chance < unlikeness.most_by_chance * cohesion
     return np.asarray(unlike & surely & (np.minimum.outer(counts, counts) > 1))
 
 

@@ -11,7 +11,7 @@ from earmark.speech import Segment, Speech, Turn
 from earmark.speech.bands import MEL, MEL_BANDS, STEP_SAMPLES, band_power
 from earmark.speech.telephone import canonical_call
 from earmark.turns.boundaries import refined_changes
-from earmark.turns.clustering import label_voices
+from earmark.turns.clustering import CERTAIN, PROBABLE, label_voices
 from earmark.turns.windows import FEWEST_STEPS, quietness, window_edges
 
 Embed = Callable[[Audio], np.ndarray]  # to a unit vector
@@ -31,7 +31,7 @@ def has_several_voices(speech: Speech, embed: Embed) -> bool:
     if len(edges) <= 4:  # each voice takes two windows
         return False
     vectors = np.array([embed(Audio(steps[a:b].ravel(), RATE)) for a, b in pairwise(edges)])
-    windows = np.bincount(label_voices(vectors))
+    windows = np.bincount(label_voices(vectors, CERTAIN))
     return bool(1 - windows.max() / windows.sum() >= _LEAST_SHARE)
 
 
@@ -57,7 +57,9 @@ def find_turns(
             progress(done, len(edges) - 1)
     power /= np.median(power.mean(axis=1)) + 1e-30
     spectra = np.log(power + _SPECTRUM_FLOOR, out=power)
-    starts, voices = refined_changes(spectra, quiet, edges, label_voices(np.array(vectors)))
+    starts, voices = refined_changes(
+        spectra, quiet, edges, label_voices(np.array(vectors), PROBABLE)
+    )
     return _turns(spoken, voices.repeat(np.diff(starts)))
 
 

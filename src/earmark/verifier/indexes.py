@@ -1,7 +1,9 @@
 """An index for each fingerprint in the store, and for each group, kept current with the store."""
 
 import threading
+from collections import deque
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +20,7 @@ from earmark.verifier.systems import Systems
 # The change feed carries whole voiceprints. Past this many changes, the search rows are quicker.
 _MOST_FOLLOWED = 50_000
 _REMEMBERED_GROUPS = 16
+_PAGES_IN_HAND = 2  # are worked on while the next is read
 
 
 class _Group(NamedTuple):
@@ -82,9 +85,18 @@ class Indexes:
         """Those up to that serial. Whatever changes meanwhile is for the feed to bring."""
         searching, fingerprint, index = self._store.searching, system.fingerprint, Index(system)
         count = searching.count(fingerprint)
-        for serials, rows in searching.rows(fingerprint):
-            known = np.flatnonzero(serials <= latest) if serials.max() > latest else slice(None)
-            index.add(serials[known], batch_of(system.scorer, rows[known]))
+
+        def add(serials: np.ndarray, rows: np.ndarray) -> None:
+            index.add(serials[serials <= latest], batch_of(system.scorer, rows[serials <= latest]))
+
+        with ThreadPoolExecutor(_PAGES_IN_HAND) as pool:
+            pending: deque[Future[None]] = deque()
+            for read in searching.rows(fingerprint):
+                pending.append(pool.submit(add, *read))
+                if len(pending) > _PAGES_IN_HAND:
+                    pending.popleft().result()
+            for each in pending:
+                each.result()
         if len(index) < count:
             every = np.array(searching.serials(fingerprint), np.int64)
             missing = np.setdiff1d(every[every <= latest], index.serials).tolist()
