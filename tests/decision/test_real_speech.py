@@ -142,3 +142,52 @@ def test_repeats_thin_speech_and_rumble(data, campplus):
             campplus.enrol(recordings)
         assert refusal.value.reason == "too_short"
     assert campplus.screen(thin) is campplus.screen(rumble) is None
+
+
+@pytest.mark.parametrize("method", ["campplus", "builtin", "vq", "sphericity"])
+def test_a_second_voice_lets_nobody_in(data, campplus_file, method):
+    def heard(name):
+        return listen(data / "faults" / f"{name}.flac")
+
+    system = load_system(method, model_file=campplus_file)
+    with pytest.raises(UnusableSpeechError) as refusal:
+        system.enrol([heard("two-people-enrol")])
+    handover = system.verify(system.enrol([heard("handover-enrol")]), heard("handover-probe"))
+    announced = system.compare(heard("announcement-enrol"), heard("announcement-impostor"))
+    assert refusal.value.reason == handover.reason == announced.reason == "several_voices"
+    assert handover.verdict == announced.verdict == "retry"
+
+
+def test_an_evaluation_asks_a_probe_of_two_voices_to_retry(data, campplus, tmp_path):
+    rows = [
+        f"{data / 'faults' / name}.flac\t{speaker}\t{role}"
+        for name, speaker, role in (
+            ("handover-enrol", "a", "enroll"),
+            ("handover-probe", "a", "probe"),
+            ("two-people-second", "b", "probe"),
+        )
+    ]
+    (listed := tmp_path / "list.tsv").write_text("\n".join(["path\tspeaker\trole", *rows]))
+    trials = evaluate([campplus], read_experiment(listed))[0].trials
+    assert trials.llr[trials.targets].min() > 0
+    assert not trials.accepted.any()
+
+
+def test_among_forty_the_enrolled_are_named_and_strangers_are_nobody(data, campplus, tmp_path):
+    experiment = read_experiment(data / "libri" / "list.tsv")
+    firsts = {entry.speaker: entry for entry in reversed(experiment.references)}
+    lasts = {entry.speaker: entry.recordings[0].path for entry in experiment.probes}
+    known, strange = [], []
+    with Verifier(tmp_path / "v.db", method=campplus) as voices:
+        for name, entry in firsts.items():
+            voices.enroll(name, [each.path for each in entry.recordings], groups=["all"])
+        assert voices.duplicates() == []
+        for name, path in lasts.items():
+            known.append(voices.identify(path, group="all").name == name)
+            voices.remove_from_group("all", name)
+            strange.append(voices.identify(path, group="all").reason)
+            voices.add_to_group("all", name)
+        assert voices.enroll("twin", path).close_match == name
+    assert np.mean(known) >= 0.8
+    assert "match" not in strange
+    assert strange.count("nobody") >= 0.8 * len(strange)

@@ -23,8 +23,8 @@ def connect(verifier):
     """Makes a client, with a key of that scope, of a new replica with those limits."""
     numbers = count()
 
-    def client(scope="admin", **limits):
-        key = verifier.store.keys.add(f"{scope}-{next(numbers)}", scope)
+    def client(scope="admin", groups=(), likeliest=False, **limits):
+        key = verifier.store.keys.add(f"{scope}-{next(numbers)}", scope, groups, likeliest)
         app = create_app(verifier, limits=Limits(**limits))
         return TestClient(app, headers={"Authorization": f"Bearer {key}"})
 

@@ -36,6 +36,12 @@ def test_library(capsys):
     assert capsys.readouterr().out.startswith("accept match")
 
 
+@pytest.mark.parametrize("page", ["identification.md", "timelines.md"])
+def test_who_speaks(page, capsys):
+    exec(blocks(page, "python"), {})
+    assert "john" in capsys.readouterr().out
+
+
 @pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
 def test_service(sqlite):
     clips = [*examples.enrolment("cori"), examples.enrolment("cori")[0]]

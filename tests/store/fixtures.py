@@ -5,10 +5,12 @@ import secrets
 import time
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
 from sqlalchemy import make_url
 
-from earmark import examples, load_audio, load_system
+from earmark import Audio, examples, load_audio, load_system
+from earmark.audio import RATE
 from earmark.presets import OFFLINE_METHOD
 from earmark.store.records import Speaker, StoredVoiceprint, moment
 
@@ -77,3 +79,10 @@ def clips():
 def sounds(clips):
     """The same, decoded once."""
     return {voice: load_audio(clip) for voice, clip in clips.items()}
+
+
+@pytest.fixture(scope="session")
+def meeting(sounds):
+    """Cori, John and LJ Speech in turn, and then again with other words."""
+    later = [load_audio(examples.probes(voice)[1]) for voice in sounds]
+    return Audio(np.concatenate([each.samples for each in (*sounds.values(), *later)]), RATE)

@@ -16,6 +16,7 @@ from earmark import System, Verifier, listen
 from earmark.decision.side import Side
 from earmark.errors import EarmarkError, FormatError, StoreError, UsageError
 from earmark.presets import OFFLINE_METHOD
+from earmark.verifier.voiceprints import voiceprint_of
 
 VERSION_1 = Path(__file__).with_name("version_1")
 FUZZ = settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -116,10 +117,16 @@ def test_a_damaged_voiceprint_gives_an_error_or_a_finite_score(source, voices, s
     assert not voices.speakers() or np.isfinite(voices.verify("Zoë", sounds["john"]).llr)
 
 
+def put_unchecked(voices, name, take):
+    speaker = replace(voices.speakers()[-1], name=name)
+    voices.store.voiceprints.put_all([voiceprint_of(speaker, [take], None)], replace=True)
+
+
 @pytest.mark.parametrize("method", sorted({"vq", "sphericity", OFFLINE_METHOD}))
 def test_a_misshapen_template_changes_nothing(tmp_path, voices, sounds, method):
     with Verifier(tmp_path / "source.db", method=method) as source:
         good = source.system.enrol([listen(sounds["cori"])])
+        source.enroll_many([("good", good)])
         for part, array in good.template.items():
             rest = {name: other for name, other in good.template.items() if name != part}
             shorter = [array[..., :-1], array[:-1], array[:0]] if array.ndim else []
@@ -127,9 +134,7 @@ def test_a_misshapen_template_changes_nothing(tmp_path, voices, sounds, method):
             for form in ({}, *forms):
                 side = Side(rest | form, good.quality)
                 for change in ({"template": side.template}, {"telephone": side}):
-                    source.enroll_many(
-                        [("good", good), ("bad", replace(good, **change))], replace=True
-                    )
+                    put_unchecked(source, "bad", replace(good, **change))
                     with pytest.raises(FormatError, match="'bad'"):
                         voices.import_(io.BytesIO(exported(source)))
         piece = Side(
@@ -140,7 +145,7 @@ def test_a_misshapen_template_changes_nothing(tmp_path, voices, sounds, method):
             },
             good.quality,
         )
-        source.enroll_many([("bad", replace(good, pieces=(piece,)))], replace=True)
+        put_unchecked(source, "bad", replace(good, pieces=(piece,)))
         with pytest.raises(FormatError, match="'bad'"):
             voices.import_(io.BytesIO(exported(source)))
     assert not voices.speakers()

@@ -33,30 +33,48 @@ def test_two_names_that_pass_are_no_accept(voices, sounds):
 
 
 def test_each_speaker_gets_a_share_of_the_rate(voices, sqlite, sounds, monkeypatch):
-    voices.enroll("cori", sounds["cori"])
+    voices.enroll("cori", sounds["cori"], groups=["staff"])
     with Verifier(sqlite, method="vq") as old:
         old.enroll("john", sounds["john"])
     rates, decide = {}, System.decide
 
-    def spy(system, *sides):
-        rates[system.name] = system.far
-        return decide(system, *sides)
+    def spy(system, references, probe, claims, query):
+        rates[system.name] = query.share(system.far)
+        return decide(system, references, probe, claims, query)
 
     monkeypatch.setattr(System, "decide", spy)
     with Verifier(sqlite, far=0.01) as mixed:
         assert mixed.identify(sounds["cori"]).name == "cori"
-    assert rates == {"vq": 0.005, OFFLINE_METHOD: 0.005}
+        assert rates == {"vq": 0.005, OFFLINE_METHOD: 0.005}
+        rates.clear()
+        assert mixed.identify(sounds["cori"], group="staff").name == "cori"
+        assert rates == {OFFLINE_METHOD: 0.01}
 
 
-def test_past_the_largest_gallery_it_only_ranks(sqlite, system, sounds):
-    with Verifier(sqlite, method=system.at(system.calibration.lowest_far)) as voices:
-        voices.enroll("cori", sounds["cori"])
-        assert voices.identify(sounds["cori"])
-        other = system.enrol([listen(sounds["john"])])
-        voices.enroll_many((f"other {n}", other) for n in range(40))
-        found = voices.identify(sounds["cori"])
-    assert (found.name, found.verdict, found.reason) == (None, "retry", "too_many_speakers")
-    assert found.candidates[0].name == "cori"
+def test_it_accepts_past_the_calibrations_lowest_rate(voices, crowd, sounds):
+    voices.enroll("cori", sounds["cori"])
+    voices.enroll_many(crowd(3000))
+    assert voices.system.far / 3000 < voices.system.lowest_far
+    assert voices.identify(sounds["cori"]).name == "cori"
+    assert voices.identify(sounds["ljspeech"]).name is None
+
+
+def test_a_threshold_keeps_rising_past_the_lowest_rate(system):
+    calibration = system.calibration
+    for thresholds in calibration.thresholds.values():
+        rates = calibration.lowest_far * np.array([1, 0.1, 0.01, 1e-5])
+        assert np.diff([calibration.margin_needed(thresholds, rate) for rate in rates]).min() > 0
+
+
+def test_there_is_a_likeliest_name_even_for_speech_that_is_too_short(voices, sounds):
+    assert voices.identify(sounds["john"]).likeliest is None
+    for name in ("cori", "john"):
+        voices.enroll(name, sounds[name])
+    brief = voices.identify(listen(sounds["john"]).audio.cut(1, 1.9))
+    assert (bool(brief), brief.name, brief.reason) == (False, None, "too_short")
+    assert brief.likeliest == "john"
+    assert 0.5 < brief.likeliest_probability <= 1
+    assert voices.identify(sounds["john"].cut(0, 0)).likeliest is None
 
 
 def test_it_is_current_after_anothers_changes(location, sounds):
@@ -105,4 +123,7 @@ def test_the_index_is_exact_across_blocks_and_removals(monkeypatch):
         live = (live | set(serials)) - set(gone)
         query = chance.normal(size=6)
         best = sorted(live, key=lambda serial, query=query: vectors[serial] @ query)[-4:]
-        assert (len(index), set(index.nearest(query, 4))) == (len(live), set(best))
+        assert (len(index), set(index.nearest([query], 4)[0])) == (len(live), set(best))
+        odd = [serial for serial in live if serial % 2]
+        best = sorted(odd, key=lambda serial, query=query: vectors[serial] @ query)[-2:]
+        assert set(index.subset(odd).nearest([query], 2)[0]) == set(best)
