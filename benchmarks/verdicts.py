@@ -12,8 +12,8 @@ import numpy as np
 
 from benchmarks.verdict_sets import PROCESSED, SETS, list_of
 from earmark.decision.fitting.material import gathered
-from earmark.evaluation.evaluate import score_trials
 from earmark.evaluation.readers import read_experiment
+from earmark.evaluation.scoring import score_trials
 from earmark.evaluation.sides import make_sides
 from earmark.evaluation.stores import DrawnStore, drawn_stores, members_of
 from earmark.evaluation.summary import summarise

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from earmark.system import System
     from earmark.turns import Timeline
     from earmark.verifier import (
+        Attempt,
         Candidate,
         Duplicate,
         Enrolment,
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
+    "Attempt",
     "Audio",
     "Candidate",
     "Decision",
@@ -64,6 +66,7 @@ _HOMES = {
     "load_audio": "audio",
     "load_system": "presets",
     "save_system": "presets",
+    "Attempt": "verifier",
     "Candidate": "verifier",
     "Duplicate": "verifier",
     "Enrolment": "verifier",

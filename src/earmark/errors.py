@@ -74,6 +74,29 @@ class PromptError(EarmarkError):
     """A prompt that is unknown, used or expired."""
 
 
+class UnknownAttemptError(EarmarkError):
+    """There is no such attempt, or none that the caller may see."""
+
+
+class AttemptOverError(EarmarkError):
+    """Audio came after the attempt's end."""
+
+
+class AttemptBusyError(EarmarkError):
+    """The attempt was moved on by another request meanwhile."""
+
+
+class NotLearnableError(EarmarkError):
+    """The attempt's speech must not join the voiceprint."""
+
+
+class NameTakenError(EarmarkError):
+    """The name is enrolled already, and the caller may only make new ones."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]!r} is enrolled already"
+
+
 class AuthenticationError(EarmarkError):
     """The caller has no valid key."""
 

@@ -23,6 +23,14 @@ class Reason(StrEnum):
     NOBODY = auto()
     AMBIGUOUS = auto()
 
+    # Attempts.
+    KEEP_SPEAKING = auto()
+    REPEATED = auto()
+    EXPIRED = auto()
+    VOICEPRINT_CHANGED = auto()
+    NAME_TAKEN = auto()
+    ENROLLED = auto()
+
     WRONG_DIGITS = auto()
     DIFFERENT_SPEAKERS = auto()
     UNKNOWN_SPEAKER = auto()  # for the audit trail, where the caller may not learn of it

@@ -87,17 +87,28 @@ class System:
             )
 
     def verify(
-        self, reference: Side, speech: Speech, claims: Claims | None = None, *, one_of: int = 0
+        self,
+        reference: Side,
+        speech: Speech,
+        claims: Claims | None = None,
+        query: Query = ONE_TRIAL,
+        *,
+        one_voice: bool = False,
     ) -> Decision:
-        """Gates, then a probe in the reference's band, then its score against the thresholds.
-
-        If the speech is `one_of` so many voices of a recording, it gets its share of the rate.
-        """
+        """Gates, then a probe in the reference's band, then its score against the thresholds."""
         self.require_thresholds(claims)
-        if (retry := self.screen(speech, one_voice=one_of > 0)) is not None:
+        if (retry := self.screen(speech, one_voice=one_voice)) is not None:
             return retry
         probe = SideMaker(self.method).probe_for(reference, speech)
-        return self.decide([reference], probe, claims, Query(voices=one_of or 1))[0]
+        return self.decide([reference], probe, claims, query)[0]
+
+    def query(self, far: float | None) -> Query:
+        """For one call at a rate of its own. Raises `UsageError` if that is not supported."""
+        if far is not None and not self.lowest_far <= far < 1:
+            raise UsageError(
+                f"the false-accept rate must be from {self.lowest_far:g} to under 1, not {far:g}"
+            )
+        return Query(far=far)
 
     def compare(self, first: Speech, second: Speech) -> Decision:
         """`first` is the reference. A probe's gates apply to both."""

@@ -134,7 +134,7 @@ def test_metrics_show_no_more_than_a_lesser_key_is_told(connect, verifier, clips
     for url in ("/v1/speakers/ana/verify", "/v1/identify"):
         assert client.post(url, content=clips["cori"]).json()["reason"] != "not_accepted"
     for _ in range(4):
-        verifier.store.attempts.settle("ana", accepted=False)
+        verifier.store.guesses.settle("ana", accepted=False)
     client.post("/v1/identify", content=clips["john"])
     counted = re.findall(
         r'verdicts_total{action="(\w+)",reason="(\w+)".*} (.*)', client.get("/metrics").text

@@ -79,9 +79,9 @@ def test_keys_are_added_listed_and_revoked(run, verifier):
 
 def test_unlock(run, verifier):
     for _ in range(5):
-        verifier.store.attempts.settle("ana", accepted=False)
+        verifier.store.guesses.settle("ana", accepted=False)
     assert run("unlock", "ana")["unlocked"]
-    assert not verifier.store.attempts.locked_for("ana")
+    assert not verifier.store.guesses.locked_for("ana")
 
 
 def test_old_events_can_be_erased(run, verifier, clock):

@@ -18,7 +18,7 @@ def call(meeting):
 
 def lock(verifier, name):
     for _ in range(5):
-        verifier.store.attempts.settle(name, accepted=False)
+        verifier.store.guesses.settle(name, accepted=False)
 
 
 def test_groups_are_managed_and_searched(admin, clips):

@@ -194,19 +194,19 @@ def test_a_prompt_serves_its_own_name_once_and_for_a_minute(store, clock):
 
 def test_locks_lengthen_until_an_accept(store, clock):
     def fail_five_times():
-        assert not any(store.attempts.settle("ana", accepted=False) for _ in range(5))
-        wait_s = store.attempts.settle("ana", accepted=True)
+        assert not any(store.guesses.settle("ana", accepted=False) for _ in range(5))
+        wait_s = store.guesses.settle("ana", accepted=True)
         clock.now += wait_s
         return round(wait_s)
 
     assert [fail_five_times() for _ in range(3)] == [60, 120, 240]
-    assert not store.attempts.settle("ana", accepted=True)
+    assert not store.guesses.settle("ana", accepted=True)
     assert fail_five_times() == 60
 
 
 def test_parallel_attempts_are_counted_exactly(store):
-    assert at_once(12, lambda _: store.attempts.settle("ana", accepted=False)).count(0) == 5
-    assert at_once(12, lambda _: store.attempts.spend("key", per_minute=7)).count(0) == 7
+    assert at_once(12, lambda _: store.guesses.settle("ana", accepted=False)).count(0) == 5
+    assert at_once(12, lambda _: store.guesses.spend("key", per_minute=7)).count(0) == 7
 
 
 def test_a_change_and_its_event_stand_or_fall_together(store):

@@ -49,7 +49,7 @@ def test_only_the_newest_few_are_open(store):
 def test_an_accepted_answer_or_an_unlock_gives_prompts_back(store):
     store.prompts.refund(given(store, MAX_PER_HOUR)[-1].id)
     assert len(given(store, 3)) == 1
-    assert store.attempts.unlock("ana")
+    assert store.guesses.unlock("ana")
     assert len(given(store, 3)) == 3
 
 

@@ -10,7 +10,8 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any, NoReturn
 
-from earmark.access.scopes import disclosed, is_admin, least_scope, may_search
+from earmark.access.attempts import GuardedAttempts
+from earmark.access.scopes import disclosed, is_admin, least_scope, may_search, require_rate_allowed
 from earmark.audio import Source
 from earmark.decision.verdict import Decision
 from earmark.errors import (
@@ -63,6 +64,7 @@ class Gatekeeper:
         self._identifications_per_minute = identifications_per_minute
         self._scoring = scoring or nullcontext()
         self._observe: Observer = observe or (lambda action, result: None)
+        self.attempts = GuardedAttempts(verifier, self.authorise, self._scoring, self._observe)
 
     def authenticate(self, token: str | None) -> ApiKey:
         if token and self._admin_digest and hmac.compare_digest(digest(token), self._admin_digest):
@@ -73,13 +75,14 @@ class Gatekeeper:
 
     def authorise(self, key: ApiKey, action: str) -> None:
         """A protocol may ask first, so as to refuse before it reads any audio."""
-        if not key.allows(scope := least_scope(action)):
+        if (scope := least_scope(action)) and not key.allows(scope):
             self._store.audit.record(key.name, action, outcome="forbidden")
             raise ForbiddenError(f"this needs a key with the scope '{scope}'")
 
     def verify(self, key: ApiKey, name: str, recording: Source, **options: Any) -> dict[str, Any]:
         """The claimed name, with those fields of the decision that the key may see."""
         self.authorise(key, "verify")
+        require_rate_allowed(key, options.get("far"), self._verifier.far)
         return self._attempt(key, "verify", canonical_name(name), recording, **options)
 
     def prompt(self, key: ApiKey, name: str) -> Prompt:
@@ -93,34 +96,36 @@ class Gatekeeper:
             raise
 
     def answer(
-        self, key: ApiKey, prompt_id: str, recording: Source, *, channel: int | None = None
+        self, key: ApiKey, prompt_id: str, recording: Source, **options: Any
     ) -> dict[str, Any]:
         """As `verify`, for the name and the digits of a prompt."""
         self.authorise(key, "answer")
+        require_rate_allowed(key, options.get("far"), self._verifier.far)
         asked = self._store.prompts.peek(prompt_id)
-        return self._attempt(key, "answer", asked.name, recording, channel=channel, prompt=asked)
+        return self._attempt(key, "answer", asked.name, recording, prompt=asked, **options)
 
     def identify(
         self, key: ApiKey, recording: Source, *, group: str | None = None, **options: Any
     ) -> dict[str, Any]:
         self.authorise(key, "identify")
+        require_rate_allowed(key, options.get("far"), self._verifier.far)
         if not may_search(key, group := None if group is None else canonical_name(group)):
             self._store.audit.record(key.name, "identify", outcome="forbidden", reason=group)
             allowed = f"the groups {', '.join(key.groups)}" if key.groups else "the whole store"
             raise ForbiddenError(f"this key may search only {allowed}")
         quota = self._identifications_per_minute
-        if wait_s := self._store.attempts.spend(key.name, per_minute=quota):
+        if wait_s := self._store.guesses.spend(key.name, per_minute=quota):
             self._store.audit.record(key.name, "identify", outcome="over_quota")
             raise QuotaError(f"identifications for this key, which has {quota} a minute", wait_s)
         with self._scoring:
             found = self._verifier.identify(recording, group=group, **options)
-        if found.name is not None and self._store.attempts.locked_for(found.name):
+        if found.name is not None and self._store.guesses.locked_for(found.name):
             # Not let in this way either. A refusal would tell that the voice matched.
             self._store.audit.record(key.name, "identify", found.name, "locked")
             found = not_accepted(replace(found, name=None))
         else:
             self._store.audit.record(key.name, "identify", found.name, found.verdict, found.reason)
-        if key.likeliest and found.likeliest and self._store.attempts.locked_for(found.likeliest):
+        if key.likeliest and found.likeliest and self._store.guesses.locked_for(found.likeliest):
             found = replace(found, likeliest=None)
         self._observe("identify", concealed(found))
         return disclosed(key, found)
@@ -160,10 +165,16 @@ class Gatekeeper:
     def enroll(
         self, key: ApiKey, name: str, recordings: Iterable[Source], **options: Any
     ) -> Enrolment:
+        """A key that is no admin's makes new names only, and hears of no other."""
         self.authorise(key, "enroll")
+        if any(map(options.get, ("replace", "trusted", "groups"))):
+            self.authorise(key, "enroll_freely")
         try:
             with self._scoring:
-                return self._verifier.enroll(name, recordings, actor=key.name, **options)
+                made = self._verifier.enroll(
+                    name, recordings, new_only=not is_admin(key), actor=key.name, **options
+                )
+            return made if is_admin(key) else replace(made, close_match=None)
         except UnusableSpeechError as refusal:
             name = canonical_name(name)
             self._store.audit.record(key.name, "enroll", name, "refused", refusal.reason)
@@ -187,7 +198,7 @@ class Gatekeeper:
         """Whether the name had any failures or prompts to forget."""
         self.authorise(key, "unlock")
         with self._recorded(key, "unlock", name := canonical_name(name)):
-            return self._store.attempts.unlock(name)
+            return self._store.guesses.unlock(name)
 
     def add_key(
         self,
@@ -247,7 +258,7 @@ class Gatekeeper:
         with self._store.database.write():
             # Audio that was not scored tells nothing of the voiceprint, and is not counted.
             scored = decision.score is not None
-            wait_s = self._store.attempts.settle(name, accepted=bool(decision)) if scored else 0
+            wait_s = self._store.guesses.settle(name, accepted=bool(decision)) if scored else 0
             if not wait_s:
                 self._store.audit.record(key.name, action, name, decision.verdict, decision.reason)
         if wait_s:
@@ -256,7 +267,7 @@ class Gatekeeper:
         return {"name": name, **disclosed(key, decision)}
 
     def _require_unlocked(self, key: ApiKey, action: str, name: str) -> None:
-        if wait_s := self._store.attempts.locked_for(name):
+        if wait_s := self._store.guesses.locked_for(name):
             self._refuse_locked(key, action, name, wait_s)
 
     def _refuse_locked(self, key: ApiKey, action: str, name: str, wait_s: float) -> NoReturn:

@@ -3,14 +3,18 @@
 from typing import Any
 
 from earmark.decision.verdict import Decision
-from earmark.errors import EarmarkError
+from earmark.errors import EarmarkError, ForbiddenError
 from earmark.store.keys import ApiKey
 from earmark.verifier import Identification
 from earmark.verifier.concealment import concealed
 
-# Any action that is not here needs `admin`.
+# Any action that is not here needs `admin`. One with None is for every key.
 _LEAST_SCOPE = {
-    "describe_key": "prompt",
+    "describe_key": None,
+    "open_attempt": None,  # whose purpose is then one of these actions
+    "read_attempt": None,
+    "enroll": "enroll",
+    "attempt": "prompt",
     "prompt": "prompt",
     "answer": "prompt",
     "verify": "verify",
@@ -20,7 +24,7 @@ _LEAST_SCOPE = {
 _FOR_EVERY_KEY = ("name", "verdict", "reason", "advice", "speech_seconds")
 
 
-def least_scope(action: str) -> str:
+def least_scope(action: str) -> str | None:
     return _LEAST_SCOPE.get(action, "admin")
 
 
@@ -46,6 +50,11 @@ def disclosed(key: ApiKey, result: Decision | Identification) -> dict[str, Any]:
 def may_search(key: ApiKey, group: str | None) -> bool:
     """A search counts toward no lockout, so a lesser key cannot choose whom it is aimed at."""
     return is_admin(key) or (group in key.groups if key.groups else group is None)
+
+
+def require_rate_allowed(key: ApiKey, far: float | None, usual: float) -> None:
+    if far is not None and far > usual and not is_admin(key):
+        raise ForbiddenError(f"only an admin key can raise the false-accept rate above {usual:g}")
 
 
 def disclosed_fault(key: ApiKey | None, error: EarmarkError) -> str:

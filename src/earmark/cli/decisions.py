@@ -7,9 +7,11 @@ from typer.core import TyperCommand
 
 from earmark.cli import options
 from earmark.cli.arguments import Name, Recording, sources
+from earmark.cli.attempts import decide_attempt
 from earmark.cli.output import report, table
 from earmark.cli.stores import existing_store
 from earmark.cli.timeline import turn_lines
+from earmark.errors import UsageError
 
 if TYPE_CHECKING:
     from earmark.decision.verdict import Decision
@@ -32,7 +34,14 @@ class _NoHelpAmongArguments(TyperCommand):
 @app.command(cls=_NoHelpAmongArguments)
 def verify(
     name: Name,
-    audio: Recording,
+    audio: Annotated[
+        list[str],
+        typer.Argument(metavar="AUDIO...", help="Several are one attempt; - is standard input."),
+    ],
+    raw: Annotated[
+        str | None,
+        typer.Option(metavar="ENCODING:RATE", help="A live stream of bare samples, as mulaw:8000."),
+    ] = None,
     prompt: Annotated[
         str | None,
         typer.Option(metavar="ID", help="Also require the digits of this 'earmark prompt'."),
@@ -46,10 +55,16 @@ def verify(
     as_json: options.Json = False,
 ) -> None:
     """Is this the person they claim to be?"""
+    is_attempt = len(audio) > 1 or raw is not None
+    if is_attempt and (prompt is not None or any_voice):
+        raise UsageError("--prompt and --any-voice take one recording, and no --raw")
     with existing_store(store, method=method, model_file=model_file, far=far) as voices:
-        decision = voices.verify(
-            name, *sources([audio]), prompt=prompt, channel=channel, any_voice=any_voice
-        )
+        if is_attempt:
+            decision = decide_attempt(voices, name, sources(audio), raw, channel)
+        else:
+            decision = voices.verify(
+                name, *sources(audio), prompt=prompt, channel=channel, any_voice=any_voice
+            )
     _conclude(decision, as_json, headline(decision), evidence(decision))
 
 

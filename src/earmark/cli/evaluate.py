@@ -64,6 +64,10 @@ def evaluate(
         int | None,
         typer.Option(metavar="N", min=1, help="Speakers in each store. By default, all of them."),
     ] = None,
+    tries: Annotated[
+        int,
+        typer.Option(metavar="K", min=1, help="Join up to K probes of a session into one attempt."),
+    ] = 1,
     reports: Report = None,
     scores: Scores = None,
     score_form: Annotated[ScoreForm, typer.Option(help="Of --scores.")] = ScoreForm.VOXCELEB,
@@ -96,7 +100,7 @@ def evaluate(
 
     with workers_with_bar(jobs, cluster) as workers:
         results = harness.evaluate(
-            systems, experiment, store_size=store_size, workers=workers, cache=cache
+            systems, experiment, store_size=store_size, tries=tries, workers=workers, cache=cache
         )
     summaries = [summarise(result.trials, costs=costs) for result in results]
     for path, result in zip(score_paths, results, strict=False):

@@ -46,6 +46,15 @@ def serve(
     max_seconds: Annotated[int, _limit("The longest recording.")] = 300,
     max_queue: Annotated[int, _limit("Requests with audio in hand at once.")] = 64,
     identify_per_minute: Annotated[int, _limit("Identifications for each key.")] = 30,
+    max_streams: Annotated[int, _limit("WebSockets open at once.")] = 128,
+    origins: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--allow-origin",
+            metavar="URL",
+            help="Its pages may speak to attempts. May be repeated.",
+        ),
+    ] = None,
     jobs: options.Jobs = None,
     store: options.Store = None,
     method: options.Method = None,
@@ -63,11 +72,12 @@ def serve(
         queue=max_queue,
         identifications_per_minute=identify_per_minute,
         workers=jobs,
+        streams=max_streams,
     )
     supplied = os.environ.get("EARMARK_API_KEY", "").strip()
     with creating_store(store, method=method, model_file=model_file, far=far) as verifier:
         system = verifier.system
-        application = create_app(verifier, limits=limits, admin_key=supplied)
+        application = create_app(verifier, limits=limits, admin_key=supplied, origins=origins or ())
         server = Server(application, host, port, tls_cert, tls_key)
         made = None if supplied else application.state.gatekeeper.add_first_key(_own_key())
         if system.calibration is None:
@@ -94,7 +104,11 @@ def _list_by_default(
 def add_key(
     name: _KeyName,
     scope: Annotated[
-        str, typer.Option(metavar="SCOPE", help="prompt (a door or kiosk), verify, or admin.")
+        str,
+        typer.Option(
+            metavar="SCOPE",
+            help="prompt (a door or kiosk), verify, enroll (new names only), or admin.",
+        ),
     ] = "verify",
     groups: Annotated[
         list[str] | None,

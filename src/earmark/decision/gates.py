@@ -39,6 +39,12 @@ SEVERAL_VOICES = Fault(
 )
 
 
+REPEATED = Fault(Reason.REPEATED, "That was heard before. Say something new.")
+WRONG_DIGITS = Fault(
+    Reason.WRONG_DIGITS, "Those were not the digits asked for. Get new ones, and say each clearly."
+)
+
+
 def find_fault(quality: Quality, *, min_speech_s: float = PROBE_SPEECH_S) -> Fault | None:
     """The first thing that the speaker should mend, if any."""
     missing_s = ceil((min_speech_s - quality.speech_s) * 10 - 1e-6) / 10

@@ -31,13 +31,17 @@ _CLOSE_IMPOSTORS = 4
 
 
 class Query(NamedTuple):
-    """One false-accept budget, for so many enrolled `speakers` against so many heard `voices`."""
+    """One false-accept budget, for so many enrolled `speakers` against so many heard `voices`.
+
+    It is the system's rate, unless it has a `far` of its own.
+    """
 
     speakers: int = 1
     voices: int = 1
+    far: float | None = None
 
     def share(self, far: float) -> float:
-        return far / (self.speakers * self.voices)
+        return (self.far or far) / (self.speakers * self.voices)
 
 
 ONE_TRIAL = Query()
@@ -83,7 +87,7 @@ def calibrated_ruling(
         if query.speakers > 1:
             # In a mixed store, a few who share a microphone are closer than the population shows.
             closeness = _runners_up(margin, probes) - margin_at(_CLOSE_IMPOSTORS / query.speakers)
-            lowest = margin_at(far * loosening)
+            lowest = margin_at((query.far or far) * loosening)
             floor = np.clip(lowest + closeness, lowest, floor)
         # The population can only vouch for people who were recorded as its members were.
         oddness = np.interp(trials.reference.crowding - crowding, _ODD_CROWDING, (0, 1))

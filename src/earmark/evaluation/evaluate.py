@@ -1,19 +1,21 @@
 """Run an experiment through the very systems that verify."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from earmark.decision.population import FEWEST_MEMBERS, Claims
-from earmark.decision.side import Side
+from earmark.decision.evidence import MOST_RECORDINGS
+from earmark.decision.population import FEWEST_MEMBERS
 from earmark.errors import UsageError
-from earmark.evaluation.corpus import InputError
-from earmark.evaluation.experiment import Experiment, PlannedSide
-from earmark.evaluation.sides import Failure, MadeSides, make_sides
-from earmark.evaluation.stores import DrawnStore, drawn_stores
-from earmark.evaluation.summary import ScoredTrials, Sides, SideTable
+from earmark.evaluation.attempts import score_attempts
+from earmark.evaluation.experiment import Experiment
+from earmark.evaluation.scoring import score_trials
+from earmark.evaluation.sides import Failure, make_sides
+from earmark.evaluation.stores import drawn_stores
+from earmark.evaluation.summary import ScoredTrials
 from earmark.evaluation.workers import Workers
 from earmark.system import System
 
@@ -35,16 +37,21 @@ def evaluate(
     experiment: Experiment,
     *,
     store_size: int | None = None,
+    tries: int = 1,
     workers: Workers | None = None,
     cache: str | os.PathLike[str] | None = None,
 ) -> list[Evaluation]:
     """Each system's scores, with the verdicts that enrolling and then verifying would give.
 
     The speakers are enrolled in stores of `store_size`, or by default all in one. Each meets the
-    impostors of the whole experiment. A size of 1 gives what `compare` would say.
+    impostors of the whole experiment. A size of 1 gives what `compare` would say. With several
+    `tries`, up to so many probes of one speaker and session are one attempt.
     """
     if store_size is not None and store_size < 1:
         raise UsageError(f"a store holds at least 1 speaker, not {store_size}")
+    if not 1 <= tries <= MOST_RECORDINGS:
+        raise UsageError(f"an attempt has 1 to {MOST_RECORDINGS} tries, not {tries}")
+    score = partial(score_attempts, tries=tries) if tries > 1 else partial(score_trials)
     references = [entry.recordings for entry in experiment.references]
     probes = [entry.recordings[0] for entry in experiment.probes]
     firsts = {entry.speaker: at for at, entry in reversed(list(enumerate(experiment.references)))}
@@ -55,77 +62,9 @@ def evaluate(
     )
     return [
         Evaluation(
-            score_trials(
-                system, experiment, sides, drawn_stores(system, experiment, sides, store_size)
-            ),
+            score(system, experiment, sides, drawn_stores(system, experiment, sides, store_size)),
             sides.failures,
             [experiment.references[at].name for at in np.flatnonzero(~sides.enrolled).tolist()],
         )
         for system, sides in zip(systems, made, strict=True)
     ]
-
-
-def score_trials(
-    system: System, experiment: Experiment, made: MadeSides, stores: Iterable[DrawnStore]
-) -> ScoredTrials:
-    """A trial without a template or a store stays in, below every score, and is a retry."""
-    trials, names = experiment.trials, [entry.speaker for entry in experiment.references]
-    probes, columns = _present(made.probes)
-    columns = columns[trials.probe]
-    score, llr = np.full(len(columns), -np.inf), np.zeros(len(columns))
-    judged, accepted, rejected = np.zeros((3, len(columns)), bool)
-    for held, population in stores:
-        references, rows = _present([made.references[at] for at in held])
-        row_of = np.full(len(names), -1, np.int32)
-        row_of[held] = rows
-        rows = row_of[trials.reference]
-        if (own := (rows >= 0) & (columns >= 0)).any():
-            claims = Claims(population, [names[at] for at in held if made.references[at]])
-            found = system.score(references, probes, (rows[own], columns[own]), claims=claims)
-            score[own], llr[own], judged[own], accepted[own], rejected[own] = vars(found).values()
-    if not np.isfinite(score).any():
-        raise InputError(
-            experiment.origin, [f"no trial could be scored; for one, {made.failures[0]}"]
-        )
-    settled = made.enrolled[trials.reference] & made.screened[trials.probe]
-    has_verdicts = system.calibration is not None or judged.any()
-    return ScoredTrials(
-        method=system.name,
-        scores=score,
-        targets=trials.target,
-        sides=Sides(
-            _side_table(experiment.references, made.references),
-            _side_table(experiment.probes, made.probes),
-            trials.reference,
-            trials.probe,
-        ),
-        llr=llr if has_verdicts else None,
-        accepted=accepted & settled if has_verdicts else None,
-        rejected=rejected & settled if has_verdicts else None,
-        columns=experiment.columns,
-        no_template={
-            "recordings": len(made.failures),
-            "references": made.references.count(None),
-            "probes": made.probes.count(None),
-        },
-        failure_to_enrol=float(1 - made.enrolled.mean()),
-    )
-
-
-def _present(sides: Sequence[Side | None]) -> tuple[list[Side], np.ndarray]:
-    """The sides that exist, and each original's index among them, or -1."""
-    exists = np.array([side is not None for side in sides])
-    return list(filter(None, sides)), np.where(exists, exists.cumsum() - 1, -1).astype(np.int32)
-
-
-def _side_table(entries: Sequence[PlannedSide], sides: Sequence[Side | None]) -> SideTable:
-    columns = dict.fromkeys(column for entry in entries for column in entry.columns)
-    return SideTable(
-        names=np.array([entry.name for entry in entries], object),
-        speakers=np.array([entry.speaker for entry in entries], object),
-        seconds=np.array([side.quality.speech_s if side else 0.0 for side in sides]),
-        columns={
-            column: np.array([entry.columns.get(column, "") for entry in entries], object)
-            for column in columns
-        },
-    )

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -15,10 +15,11 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from earmark.access import Gatekeeper
 from earmark.errors import StoreError
-from earmark.service import deciding, grouping, managing
+from earmark.service import attempts, deciding, grouping, managing, streams
 from earmark.service.limits import Limits
 from earmark.service.metrics import Metrics
 from earmark.service.middleware import EveryResponse
+from earmark.service.origins import CrossOrigin, canonical_origins
 from earmark.service.problems import answer_with_problems, documented
 from earmark.service.queue import ScoringQueue
 from earmark.store import Store
@@ -31,11 +32,16 @@ _log = logging.getLogger("earmark")
 
 
 def create_app(
-    verifier: Verifier, *, limits: Limits | None = None, admin_key: str | None = None
+    verifier: Verifier,
+    *,
+    limits: Limits | None = None,
+    admin_key: str | None = None,
+    origins: Iterable[str] = (),
 ) -> FastAPI:
     """An ASGI app over `verifier`, whose `max_seconds` it lowers to the limit.
 
-    `admin_key` is accepted besides the store's keys, and is not stored.
+    `admin_key` is accepted besides the store's keys, and is not stored. Pages of the `origins` may
+    load the web component, and speak to attempts.
     """
     limits = limits or Limits()
     verifier.max_seconds = min(verifier.max_seconds, limits.audio_seconds)
@@ -67,9 +73,11 @@ def create_app(
         scoring=queue.cores,
         observe=metrics.count_verdict,
     )
+    app.state.origins = canonical_origins(origins)
+    app.add_middleware(CrossOrigin, origins=app.state.origins)
     app.add_middleware(EveryResponse, metrics=metrics)
     answer_with_problems(app)
-    for routes in (deciding, managing, grouping):
+    for routes in (deciding, attempts, managing, grouping, streams):
         app.include_router(routes.router, prefix="/v1", responses=documented())
     _add_monitoring(app, verifier.store, metrics)
     _add_pages(app)
@@ -106,7 +114,8 @@ async def _keep_tidy(store: Store) -> None:
     while True:
         try:
             await run_in_threadpool(store.voiceprints.erase_expired)
-            await run_in_threadpool(store.attempts.forget_old)
+            await run_in_threadpool(store.guesses.forget_old)
+            await run_in_threadpool(store.attempts.erase_old)
         except StoreError as error:
             _log.error("%s", error)
         await asyncio.sleep(_TIDY_EVERY_S)

@@ -20,7 +20,6 @@ _WITH_AUDIO: dict[str, Any] = {
     "response_model_exclude_unset": True,
     "openapi_extra": documented_audio(),
 }
-_Options = Annotated[schemas.AudioOptions, Query()]
 _Fields = dict[str, Any]
 
 
@@ -42,7 +41,12 @@ def prompt(caller: Authorised, name: Name) -> Prompt:
 
 
 @router.post("/prompts/{id}/answer", response_model=DecisionResponse, **_WITH_AUDIO)
-async def answer(caller: Authorised, id: str, options: _Options, request: Request) -> _Fields:
+async def answer(
+    caller: Authorised,
+    id: str,
+    options: Annotated[schemas.AnswerOptions, Query()],
+    request: Request,
+) -> _Fields:
     """Passes only if both the digits and the voice match."""
     return await _decide(caller, request, options, caller.gatekeeper.answer, id)
 

@@ -40,6 +40,11 @@ _CALLERS_FAULTS = (
     (errors.UnknownGroupError, 404, "unknown_group"),
     (errors.UnknownTakeError, 404, "unknown_take"),
     (errors.PromptError, 404, "unknown_prompt"),
+    (errors.UnknownAttemptError, 404, "unknown_attempt"),
+    (errors.AttemptOverError, 409, "attempt_over"),
+    (errors.AttemptBusyError, 409, "attempt_busy"),
+    (errors.NotLearnableError, 409, "not_learnable"),
+    (errors.NameTakenError, 409, "name_taken"),
     (errors.ForbiddenError, 403, "forbidden"),
     (errors.LockedError, 429, "locked"),
     (errors.QuotaError, 429, "over_quota"),
@@ -85,10 +90,10 @@ def answer_with_problems(app: FastAPI) -> None:
 
 
 async def _respond(request: Request, error: Exception) -> JSONResponse:
-    return _as_problem(error, getattr(request.state, "key", None)).response()
+    return as_problem(error, getattr(request.state, "key", None)).response()
 
 
-def _as_problem(error: Exception, key: ApiKey | None) -> Problem:
+def as_problem(error: Exception, key: ApiKey | None) -> Problem:
     match error:
         case Problem():
             return error
@@ -99,7 +104,7 @@ def _as_problem(error: Exception, key: ApiKey | None) -> Problem:
             code = HTTPStatus(error.status_code).name.lower()
             return Problem(error.status_code, code, error.detail, headers=error.headers)
         case errors.AuthenticationError():
-            detail = "send a valid key as 'Authorization: Bearer KEY'"
+            detail = f"{error}; send one as 'Authorization: Bearer ...'"
             return Problem(401, "unauthorized", detail, headers={"WWW-Authenticate": "Bearer"})
         case errors.EarmarkError():
             return _from_library(error, key)

@@ -10,10 +10,12 @@ from typing import TypeVar
 
 from loky import cpu_count
 
+from earmark.errors import AttemptBusyError
 from earmark.service.limits import Limits
 from earmark.service.problems import Problem
 
 Result = TypeVar("Result")
+_TOKENS = ""  # which no key can be named
 
 
 class ScoringQueue:
@@ -21,6 +23,8 @@ class ScoringQueue:
 
     def __init__(self, limits: Limits) -> None:
         self._held: Counter[str] = Counter()
+        self._speaking: set[str] = set()
+        self.streams = 0
         self._depth = limits.queue
         cores = limits.workers or cpu_count()
         # Twice the threads, so that a core is not idle while its last verdict goes to the disk.
@@ -44,6 +48,22 @@ class ScoringQueue:
             yield
         finally:
             self._held[key_name] -= 1
+
+    @contextmanager
+    def place_for_token(self, attempt_id: str) -> Iterator[None]:
+        """Anybody may hold a token. So each has one place, and all together count as one key."""
+        with self.speaking(attempt_id), self.place(_TOKENS):
+            yield
+
+    @contextmanager
+    def speaking(self, attempt_id: str) -> Iterator[None]:
+        if attempt_id in self._speaking:
+            raise AttemptBusyError("this attempt is hearing other audio: send one at a time")
+        self._speaking.add(attempt_id)
+        try:
+            yield
+        finally:
+            self._speaking.remove(attempt_id)
 
     async def run(
         self, work: Callable[..., Result], *arguments: object, **options: object

@@ -13,7 +13,7 @@ from earmark.store.names import MAX_NOTE_LENGTH, canonical_name
 from earmark.verifier import Candidate, Duplicate, Speaker
 from earmark.verifier.verifier import MAX_TOP
 
-_ADMIN_ONLY = "Only admin keys get this."
+ADMIN_ONLY = "Only admin keys get this."
 _MAX_PAGE = 10_000
 
 Name = Annotated[
@@ -32,7 +32,20 @@ class AudioOptions(Options):
     channel: int | None = Field(None, ge=1, le=MAX_CHANNELS, description="Counted from 1.")
 
 
-class VerificationOptions(AudioOptions):
+class RateOptions(Options):
+    far: float | None = Field(
+        None,
+        gt=0,
+        lt=1,
+        description="A false-accept rate for this alone. Only an admin can raise it.",
+    )
+
+
+class AnswerOptions(AudioOptions, RateOptions):
+    pass
+
+
+class VerificationOptions(AnswerOptions):
     any_voice: bool = Field(
         False, description="For a call mixed to one channel: any of its voices will do."
     )
@@ -82,7 +95,7 @@ class AuditOptions(Options):
 
 class KeyResponse(BaseModel):
     name: str
-    scope: Literal["prompt", "verify", "admin"]
+    scope: Literal["prompt", "verify", "enroll", "admin"]
     groups: list[str] = Field([], description="If it has any, it searches these alone.")
     likeliest: bool = Field(False, description="Whether it is told the likeliest name.")
 
@@ -136,17 +149,17 @@ class _Outcome(BaseModel):
 
 class DecisionResponse(_Outcome):
     name: str = Field(description="The name that was claimed.")
-    score: float | None = Field(None, description=_ADMIN_ONLY)
-    llr: float | None = Field(None, description=_ADMIN_ONLY)
-    method: str | None = Field(None, description=_ADMIN_ONLY)
+    score: float | None = Field(None, description=ADMIN_ONLY)
+    llr: float | None = Field(None, description=ADMIN_ONLY)
+    method: str | None = Field(None, description=ADMIN_ONLY)
 
 
 class IdentificationResponse(_Outcome):
     name: str | None = Field(description="Null unless the verdict is `accept`.")
-    candidates: list[Candidate] | None = Field(None, description=_ADMIN_ONLY)
+    candidates: list[Candidate] | None = Field(None, description=ADMIN_ONLY)
     likeliest: str | None = Field(
         None, description="A guess, and never an accept. A lesser key needs it granted."
     )
     likeliest_probability: float | None = Field(
-        None, description=f"Supposing that the speaker is enrolled. {_ADMIN_ONLY}"
+        None, description=f"Supposing that the speaker is enrolled. {ADMIN_ONLY}"
     )

@@ -9,6 +9,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from earmark.errors import UsageError
+from earmark.service.limits import MAX_MESSAGE_BYTES
 
 _GRACE_S = 30
 
@@ -28,6 +29,8 @@ class Server:
             ssl_keyfile=key,
             log_level="warning",
             access_log=False,
+            ws_max_size=MAX_MESSAGE_BYTES,
+            ws_per_message_deflate=False,  # audio hardly shrinks
             server_header=False,
             timeout_graceful_shutdown=_GRACE_S,
         )

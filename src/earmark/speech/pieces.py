@@ -37,19 +37,25 @@ def pieces(speeches: Sequence[Speech], most: int) -> list[Speech]:
 
 def without_repeats(speeches: Sequence[Speech]) -> list[Speech]:
     """The recordings, less whatever an earlier one of them holds. A mere copy is left out."""
+    return list(filter(None, new_parts(speeches)))
+
+
+def new_parts(speeches: Sequence[Speech]) -> list[Speech | None]:
+    """What each holds that no earlier one does."""
     if len(speeches) < 2:
         return list(speeches)
     steps = [_steps(speech) for speech in speeches]
     samples = np.concatenate([*steps, np.zeros((1, STEP_SAMPLES), np.float32)]).ravel()
     repeated = repeated_frames(samples, band_power(Audio(samples, RATE))[:, MEL])
     masks = np.split(repeated, np.cumsum([len(each) for each in steps])[:-1])
-    distinct = []
-    for speech, own, mask in zip(speeches, steps, masks, strict=True):
-        if not mask.any():
-            distinct.append(speech)
-        elif np.count_nonzero(~mask) * STEP_S >= _LEAST_NEW_S:
-            distinct.append(_part(speech, own[~mask].ravel()))
-    return distinct
+    return list(map(_unrepeated, speeches, masks))
+
+
+def _unrepeated(speech: Speech, repeated: np.ndarray) -> Speech | None:
+    if not repeated.any():
+        return speech
+    enough = np.count_nonzero(~repeated) * STEP_S >= _LEAST_NEW_S
+    return _part(speech, _steps(speech)[~repeated].ravel()) if enough else None
 
 
 def _split(speech: Speech) -> list[Speech]:

@@ -6,6 +6,7 @@ from earmark.store.attempts import Attempts
 from earmark.store.audit import Audit
 from earmark.store.database import Database
 from earmark.store.groups import Groups
+from earmark.store.guesses import Guesses
 from earmark.store.keys import ApiKeys
 from earmark.store.prompts import Prompts
 from earmark.store.searching import Searching
@@ -35,7 +36,8 @@ class Store:
         self.searching = Searching(self.database, self.voiceprints)
         self.groups = Groups(self.database)
         self.prompts = Prompts(self.database)
-        self.attempts = Attempts(self.database)
+        self.guesses = Guesses(self.database)
+        self.attempts = Attempts(self.database, self.voiceprints)
         self.keys = ApiKeys(self.database)
 
     def close(self) -> None:

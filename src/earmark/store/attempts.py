@@ -1,83 +1,84 @@
-"""Limits on guessing: lockouts by name, and quotas by caller. Each returns the seconds to wait."""
+"""The service's attempts, as bytes that the store does not understand. Any replica can go on."""
 
-from sqlalchemy import bindparam, case, select
+import re
+import secrets
+from dataclasses import dataclass, field
 
+from sqlalchemy import bindparam, select
+
+from earmark.errors import AttemptBusyError
 from earmark.store.database import Database
-from earmark.store.schema import lockouts, prompts, quotas
+from earmark.store.encryption import unnamed
+from earmark.store.keys import digest
+from earmark.store.schema import attempts as table
+from earmark.store.serials import take_serials
+from earmark.store.voiceprints import Voiceprints
 
-FAILURES_PER_LOCK = 5
-FIRST_LOCK_S = 60
-LONGEST_LOCK_S = 24 * 3600
-FORGET_AFTER_S = 30 * 24 * 3600
-QUOTA_WINDOW_S = 60
+KEPT_S = 600  # after it last changed
+_ID_BYTES = 16
+_BY_ID = select(table).where(table.c.id == bindparam("id"), table.c.erase_at > bindparam("now"))
 
-_STANDING = select(lockouts).where(lockouts.c.name == bindparam("name"))
-_LOCKING = _STANDING.with_for_update()
+
+@dataclass(frozen=True)
+class StoredAttempt:
+    """`digest` is its token's. `data` is None once the voiceprint is replaced or gone."""
+
+    id: str
+    digest: str
+    opener: str
+    name: str
+    purpose: str
+    version: int
+    data: bytes | None = field(repr=False)
 
 
 class Attempts:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, voiceprints: Voiceprints) -> None:
+        self._database, self._voiceprints = database, voiceprints
 
-    def locked_for(self, name: str) -> float:
-        with self._database.read() as connection:
-            row = connection.execute(_STANDING, {"name": name}).first()
-        return self._remaining(row.failures, row.until) if row else 0.0
-
-    def settle(self, name: str, *, accepted: bool) -> float:
-        """Count a scored attempt. If that returns a wait, the verdict must be withheld.
-
-        Counting after scoring, under the row's lock, puts parallel attempts in one order: only
-        the allowed number are ever answered, and good ones never lock each other out.
-        """
-        with self._database.write() as connection:
-            if not accepted:  # there must be a row to lock
-                fresh = {"name": name, "failures": 0, "until": 0.0}
-                connection.execute(self._database.upsert(lockouts, fresh, {"name": name}))
-            if (row := connection.execute(_LOCKING, {"name": name}).first()) is None:
-                return 0.0
-            if wait_s := self._remaining(row.failures, row.until):
-                return wait_s
-            this = lockouts.c.name == name
-            if accepted:
-                connection.execute(lockouts.delete().where(this))
-            else:
-                failures = row.failures + 1
-                until = self._database.clock() + _lock_s(failures)
-                counted = lockouts.update().where(this).values(failures=failures, until=until)
-                connection.execute(counted)
-            return 0.0
-
-    def unlock(self, name: str) -> bool:
-        """Forget a name's failures and its count of prompts, and say whether it had any."""
-        with self._database.write() as connection:
-            erasures = [table.delete().where(table.c.name == name) for table in (lockouts, prompts)]
-            return sum(connection.execute(each).rowcount for each in erasures) > 0
-
-    def forget_old(self) -> None:
-        old = lockouts.c.until < self._database.clock() - FORGET_AFTER_S
-        with self._database.write() as connection:
-            connection.execute(lockouts.delete().where(old))
-
-    def spend(self, actor: str, *, per_minute: int) -> float:
-        """Use one call of a caller's quota."""
-        now = self._database.clock()
-        fresh = {"used": 1, "until": now + QUOTA_WINDOW_S}
-        over = quotas.c.until <= now
-        changes = {
-            "used": case((over, 1), else_=quotas.c.used + 1),
-            "until": case((over, fresh["until"]), else_=quotas.c.until),
+    def add(self, opener: str, name: str, purpose: str, data: bytes) -> tuple[str, str]:
+        """Its id, and its token, which cannot be shown again."""
+        id, token = secrets.token_hex(_ID_BYTES), f"ea_{secrets.token_urlsafe(32)}"
+        row = {
+            "id": id,
+            "digest": digest(token),
+            "opener": opener,
+            "name": name,
+            "purpose": purpose,
         }
-        spending = self._database.upsert(quotas, {"actor": actor, **fresh}, changes)
         with self._database.write() as connection:
-            row = connection.execute(spending.returning(quotas)).one()
-        return float(row.until - now) if row.used > per_minute else 0.0
+            connection.execute(table.insert(), row | self._contents(id, 0, data))
+        return id, token
 
-    def _remaining(self, failures: int, until: float) -> float:
-        # Without a lock, `until` is the last failure's time, by a clock that may be ahead.
-        return max(until - self._database.clock(), 0.0) if _lock_s(failures) else 0.0
+    def get(self, id: str) -> StoredAttempt | None:
+        if not re.fullmatch("[0-9a-f]+", id):  # PostgreSQL cannot even look for a NUL
+            return None
+        with self._database.read() as connection:
+            row = connection.execute(_BY_ID, {"id": id, "now": self._database.clock()}).first()
+        if row is None:
+            return None
+        self._voiceprints.check()
+        data = row.data and self._voiceprints.cipher.decrypt(row.data, unnamed(id), "")
+        return StoredAttempt(id, row.digest, row.opener, row.name, row.purpose, row.version, data)
 
+    def update(self, old: StoredAttempt, data: bytes) -> None:
+        """Raises `AttemptBusyError` unless it is still as `old` was read."""
+        same = table.update().filter_by(id=old.id, version=old.version)
+        with self._database.write() as connection:
+            contents = self._contents(old.id, old.version + 1, data)
+            if not connection.execute(same.values(contents)).rowcount:
+                raise AttemptBusyError(
+                    "the attempt changed meanwhile: send one recording at a time"
+                )
 
-def _lock_s(failures: int) -> float:
-    locks, since = divmod(failures, FAILURES_PER_LOCK)
-    return 0 if since or not locks else min(FIRST_LOCK_S << (locks - 1), LONGEST_LOCK_S)
+    def erase_old(self) -> None:
+        with self._database.write() as connection:
+            connection.execute(table.delete().where(table.c.erase_at <= self._database.clock()))
+
+    def _contents(self, id: str, version: int, data: bytes) -> dict[str, object]:
+        """Within a write. It takes the serials' lock, so that no rotation of the key slips by."""
+        with self._database.write() as connection:
+            take_serials(connection, 0)
+        self._voiceprints.check()
+        data = self._voiceprints.cipher.encrypt(data, unnamed(id), "")
+        return {"version": version, "erase_at": self._database.clock() + KEPT_S, "data": data}

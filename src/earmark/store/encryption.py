@@ -81,7 +81,13 @@ class Cipher:
             return self._aes.decrypt(nonce, encrypted, _binding(name, fingerprint))
         except (InvalidTag, ValueError):
             what = f"the voiceprint of {name!r}" if name else f"the saved system {fingerprint}"
+            what = "a stored record" if name.startswith(unnamed("")) else what
             raise FormatError(f"{what} is damaged, or belongs to another name") from None
+
+
+def unnamed(id: object) -> str:
+    """What to bind a record to that is no voiceprint. No speaker's name holds a line break."""
+    return f"\n{id}"
 
 
 def _derive(key: str, salt: bytes, cost: Cost) -> tuple["AESGCM", bytes]:

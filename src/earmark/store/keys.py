@@ -12,11 +12,17 @@ from earmark.errors import UsageError
 from earmark.store.database import Database
 from earmark.store.names import canonical_name
 from earmark.store.records import Record
+from earmark.store.schema import attempts
 from earmark.store.schema import keys as table
 from earmark.store.serials import take_serials
 
-# Each may do all that those before it may.
-SCOPES = ("prompt", "verify", "admin")
+# What each scope allows. `enroll` stands outside the ladder of the others.
+SCOPES = {
+    "prompt": {"prompt"},
+    "verify": {"prompt", "verify"},
+    "enroll": {"enroll"},
+    "admin": {"prompt", "verify", "enroll", "admin"},
+}
 
 _VALID = select(table).where(table.c.digest == bindparam("digest"), table.c.revoked.is_(None))
 
@@ -38,7 +44,7 @@ class ApiKey(Record):
         return ", ".join([*(f"group {g}" for g in self.groups), *["likeliest"] * self.likeliest])
 
     def allows(self, scope: str) -> bool:
-        return SCOPES.index(self.scope) >= SCOPES.index(scope)
+        return scope in SCOPES[self.scope]
 
 
 class ApiKeys:
@@ -88,6 +94,7 @@ class ApiKeys:
         with self._database.write() as connection:
             if not connection.execute(valid.values(revoked=self._database.clock())).rowcount:
                 raise UsageError(f"no valid key is named {name!r}")
+            connection.execute(attempts.delete().filter_by(opener=canonical_name(name)))
 
 
 def digest(token: str) -> str:

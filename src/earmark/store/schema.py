@@ -103,6 +103,20 @@ prompts = Table(
     Column("expires", Double, nullable=False, index=True),
 )
 
+# `data` is the attempt's state, with its templates. It is null once the voiceprint has changed.
+attempts = Table(
+    "earmark_attempts",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("digest", Text, nullable=False),
+    Column("opener", _Name, nullable=False),
+    Column("name", _Name, nullable=False, index=True),
+    Column("purpose", Text, nullable=False),
+    Column("version", Integer, nullable=False),
+    Column("erase_at", Double, nullable=False, index=True),
+    Column("data", Erasable),
+)
+
 lockouts = Table(
     "earmark_lockouts",
     metadata,

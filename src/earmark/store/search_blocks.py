@@ -12,7 +12,7 @@ import numpy as np
 from sqlalchemy import Connection, select
 
 from earmark.errors import FormatError
-from earmark.store.encryption import Cipher
+from earmark.store.encryption import Cipher, unnamed
 from earmark.store.schema import search_blocks as table
 
 _SERIALS_PER_BLOCK = 128  # each enrolment rewrites one block
@@ -41,7 +41,7 @@ def rewrite_rows(
         rows = dict(zip(old.serials.tolist(), map(bytes, old.rows), strict=True)) if old else {}
         if kept := {serial: row for serial, row in (rows | changed).items() if row}:
             packed = np.array([len(kept), *kept], _SERIAL).tobytes() + b"".join(kept.values())
-            data = cipher.encrypt(packed, _binding(block), fingerprint)
+            data = cipher.encrypt(packed, unnamed(block), fingerprint)
             connection.execute(
                 table.insert(), {"fingerprint": fingerprint, "block": block, "data": data}
             )
@@ -63,11 +63,11 @@ def encrypt_afresh(connection: Connection, old: Cipher, new: Cipher) -> None:
         this = (table.c.fingerprint == fingerprint) & (table.c.block == block)
         data = connection.execute(select(table.c.data).where(this)).scalar_one()
         try:
-            packed = old.decrypt(data, _binding(block), fingerprint)
+            packed = old.decrypt(data, unnamed(block), fingerprint)
         except FormatError:
             connection.execute(table.delete().where(this))
             continue
-        data = new.encrypt(packed, _binding(block), fingerprint)
+        data = new.encrypt(packed, unnamed(block), fingerprint)
         connection.execute(table.update().where(this).values(data=data))
 
 
@@ -75,14 +75,10 @@ def _opened(cipher: Cipher, fingerprint: str, block: int, data: bytes | None) ->
     if data is None:
         return None
     try:
-        packed = cipher.decrypt(data, _binding(block), fingerprint)
+        packed = cipher.decrypt(data, unnamed(block), fingerprint)
         count = int(np.frombuffer(packed, _SERIAL, 1)[0])
         serials = np.frombuffer(packed, _SERIAL, count, _SERIAL.itemsize)
         rows = np.frombuffer(packed, np.uint8, offset=_SERIAL.itemsize + serials.nbytes)
         return SearchRows(serials, rows.reshape(count, -1))
     except (FormatError, ValueError):
         return None
-
-
-def _binding(block: int) -> str:
-    return f"\n{block}"  # which no speaker's name can be

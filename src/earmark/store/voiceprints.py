@@ -14,10 +14,10 @@ from earmark.errors import FormatError, StoreError, UsageError
 from earmark.labels import lot
 from earmark.store.audit import Audit
 from earmark.store.database import Database
-from earmark.store.encryption import NAMELESS, Cipher
+from earmark.store.encryption import NAMELESS, Cipher, unnamed
 from earmark.store.groups import add_memberships
 from earmark.store.records import Speaker, StoredVoiceprint
-from earmark.store.schema import lockouts, memberships, prompts, removals, state, systems
+from earmark.store.schema import attempts, lockouts, memberships, prompts, removals, state, systems
 from earmark.store.schema import voiceprints as table
 from earmark.store.search_blocks import encrypt_afresh, rewrite_rows
 from earmark.store.serials import take_serials
@@ -29,6 +29,11 @@ _LIVE = or_(table.c.expires.is_(None), table.c.expires > bindparam("now"))
 # The key record comes in the same statement, so that a rotation cannot slip between the two.
 _ENCRYPTED = select(table, select(state.c.seal).scalar_subquery().label("seal"))
 _BY_NAME = _ENCRYPTED.where(_LIVE, table.c.name == bindparam("name"))
+_PURGE = (
+    attempts.update()
+    .where(attempts.c.name == bindparam("gone"))
+    .values(data=None, version=attempts.c.version + 1)
+)
 _LAST_SERIAL = select(state.c.serial)
 _DESCRIBED = select(*(column for column in table.c if column.name != "data")).where(_LIVE)
 
@@ -142,14 +147,19 @@ class Voiceprints:
             yield from map(self._opened, rows)
             after = rows[-1].serial
 
-    def swap(self, old: StoredVoiceprint | None, new: StoredVoiceprint) -> bool:
-        """Write `new`, unless its name no longer holds `old`: then read it again, and retry."""
+    def swap(
+        self, old: StoredVoiceprint | None, new: StoredVoiceprint, *, is_addition: bool = False
+    ) -> bool:
+        """Write `new`, unless its name no longer holds `old`: then read it again, and retry.
+
+        The name's attempts outlive an addition, and no other change.
+        """
         name = new.speaker.name
         with self._changing() as connection:
             current = connection.scalar(select(table.c.serial).where(table.c.name == name))
             if current != (old and old.serial):
                 return False
-            self._remove(connection, table.c.name == name)
+            self._remove(connection, table.c.name == name, purge=not is_addition)
             self._insert(connection, [new])
             return True
 
@@ -204,6 +214,11 @@ class Voiceprints:
                 plain = self.cipher.decrypt(data, NAMELESS, fingerprint)
                 this = systems.update().where(systems.c.fingerprint == fingerprint)
                 connection.execute(this.values(data=cipher.encrypt(plain, NAMELESS, fingerprint)))
+            for id, data in connection.execute(select(attempts.c.id, attempts.c.data)).all():
+                data = data and cipher.encrypt(
+                    self.cipher.decrypt(data, unnamed(id), ""), unnamed(id), ""
+                )
+                connection.execute(attempts.update().filter_by(id=id).values(data=data))
             encrypt_afresh(connection, self.cipher, cipher)
             connection.execute(state.update().values(seal=cipher.key_record))
         self.key, self.cipher = key, cipher
@@ -232,9 +247,13 @@ class Voiceprints:
         rewrite_rows(connection, self.cipher, searched)
         add_memberships(connection, [(group, v.speaker.name) for v in page for group in v.groups])
 
-    def _remove(self, connection: Connection, which: ColumnElement[bool]) -> list[str]:
+    def _remove(
+        self, connection: Connection, which: ColumnElement[bool], *, purge: bool = True
+    ) -> list[str]:
         gone = table.delete().where(which).returning(*table.c["fingerprint", "serial", "name"])
         if rows := connection.execute(gone).all():
+            if purge:
+                connection.execute(_PURGE, [{"gone": row.name} for row in rows])
             rewrite_rows(connection, self.cipher, {(r.fingerprint, r.serial): None for r in rows})
             pairs = zip(take_serials(connection, len(rows)), rows, strict=True)
             connection.execute(

@@ -7,11 +7,12 @@ from earmark.reasons import Reason
 from earmark.verifier.results import Result
 
 # Were these told apart, they would show that a name is enrolled, and which way to climb.
-_TELLING = (
+TELLING = (
     Reason.MISMATCH,
     Reason.INCONCLUSIVE,
     Reason.UNCALIBRATED_BAND,
     Reason.UNKNOWN_SPEAKER,
+    Reason.VOICEPRINT_CHANGED,
     Reason.NOBODY,
     Reason.AMBIGUOUS,
 )
@@ -19,7 +20,7 @@ _TELLING = (
 
 def concealed(result: Result) -> Result:
     """One answer for a mismatch, a near miss and an unknown name."""
-    return not_accepted(result) if result.reason in _TELLING else result
+    return not_accepted(result) if result.reason in TELLING else result
 
 
 def not_accepted(result: Result) -> Result:

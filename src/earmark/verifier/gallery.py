@@ -33,7 +33,7 @@ class Gallery:
         self._indexes, self._populations = indexes, populations
 
     def identify(
-        self, speech: Speech, top: int, group: str | None, *, one_of: int = 0
+        self, speech: Speech, top: int, group: str | None, far: float | None, *, one_of: int = 0
     ) -> Identification:
         """The speakers share the false-accept rate, and so do the voices that this is `one_of`."""
         makers: dict[System, SideMaker] = {}
@@ -42,10 +42,11 @@ class Gallery:
             indexes = self._indexes.of(group)
             for system in [index.system for index in indexes if index.system not in makers]:
                 system.require_thresholds(self._populations.claims(system))
+                system.query(far)
                 makers[system] = SideMaker(system.method)
                 if retry is None:
                     retry = system.screen(speech, one_voice=one_of > 0)
-            query = Query(sum(map(len, indexes)), one_of or 1)
+            query = Query(sum(map(len, indexes)), one_of or 1, far)
             try:
                 parts = [self._decide(i, makers[i.system], speech, top, query) for i in indexes]
             except UnusableSpeechError:
@@ -63,10 +64,10 @@ class Gallery:
         return Identification(None, *gated, found.likeliest, found.likeliest_probability)
 
     def identify_any(
-        self, audio: Audio, speech: Speech, top: int, group: str | None
+        self, audio: Audio, speech: Speech, top: int, group: str | None, far: float | None
     ) -> Identification:
         voices = Voices(audio, speech, self._embed(group))
-        found = self._each(voices, top, group)
+        found = self._each(voices, top, group, far)
         return best_of_voices(found, [each.name for each in found], voices, speech)
 
     def timeline(
@@ -74,14 +75,16 @@ class Gallery:
     ) -> Timeline:
         voices = Voices(audio, speech, self._embed(group), progress)
         try:
-            turns = voices.named([each.name for each in self._each(voices, 1, group)])
+            turns = voices.named([each.name for each in self._each(voices, 1, group, None)])
         except CalibrationError:  # a system that can give no verdicts yet names nobody
             turns = tuple(voices.turns)
         return Timeline(turns, audio.seconds)
 
-    def _each(self, voices: Voices, top: int, group: str | None) -> list[Identification]:
+    def _each(
+        self, voices: Voices, top: int, group: str | None, far: float | None
+    ) -> list[Identification]:
         count = len(voices.speeches)
-        return [self.identify(speech, top, group, one_of=count) for speech in voices.speeches]
+        return [self.identify(speech, top, group, far, one_of=count) for speech in voices.speeches]
 
     def _embed(self, group: str | None) -> Embed:
         """By the model that most of them use, so that no other has to be loaded."""

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from earmark import prompts
 from earmark.audio import Audio
+from earmark.decision.gates import WRONG_DIGITS
 from earmark.decision.takes import reference_of
 from earmark.decision.verdict import Decision, Verdict
 from earmark.reasons import Reason
@@ -23,23 +24,33 @@ class Verification:
         self._store, self._systems, self._populations = store, systems, populations
 
     def decide(
-        self, voiceprint: StoredVoiceprint, audio: Audio, speech: Speech, *, any_voice: bool
+        self,
+        voiceprint: StoredVoiceprint,
+        audio: Audio,
+        speech: Speech,
+        any_voice: bool,
+        far: float | None,
     ) -> Decision:
         system, name = self._systems.for_speaker(voiceprint.speaker), voiceprint.speaker.name
         reference = reference_of(system.method, takes_of(voiceprint, with_pieces=False))
         claims = self._populations.claims(system, name)
+        query = system.query(far)
         if not any_voice:
-            return system.verify(reference, speech, claims)
+            return system.verify(reference, speech, claims, query)
         voices = Voices(audio, speech, system.scorer.embed)
-        count = len(voices.speeches)
-        decisions = [system.verify(reference, own, claims, one_of=count) for own in voices.speeches]
+        query = query._replace(voices=len(voices.speeches))
+        decisions = [
+            system.verify(reference, own, claims, query, one_voice=True) for own in voices.speeches
+        ]
         names = [name if decision else None for decision in decisions]
         return best_of_voices(decisions, names, voices, speech)
 
-    def refuse(self, name: str, audio: Audio, speech: Speech, *, any_voice: bool) -> Decision:
+    def refuse(
+        self, name: str, audio: Audio, speech: Speech, any_voice: bool, far: float | None
+    ) -> Decision:
         """An unknown name is scored against somebody else, only so that it takes as long."""
         if other := self._store.voiceprints.stand_in(name):
-            decision = self.decide(other, audio, speech, any_voice=any_voice)
+            decision = self.decide(other, audio, speech, any_voice, far)
         else:
             decision = self._systems.for_new().compare(speech, speech)
         if decision.score is None:
@@ -55,5 +66,4 @@ class Verification:
                 self._store.prompts.refund(asked.id)
             return decision
         # Whatever the voice: else a replay would learn that only its words were wrong.
-        advice = "Those were not the digits asked for. Get new ones, and say each clearly."
-        return replace(decision, verdict=Verdict.RETRY, reason=Reason.WRONG_DIGITS, advice=advice)
+        return replace(decision, verdict=Verdict.RETRY, **vars(WRONG_DIGITS))

@@ -12,7 +12,13 @@ from earmark.decision.gates import ENROLMENT_SPEECH_S
 from earmark.decision.side import Side
 from earmark.decision.takes import reference_of
 from earmark.decision.verdict import Decision
-from earmark.errors import CalibrationError, UnknownSpeakerError, UnknownTakeError, UsageError
+from earmark.errors import (
+    CalibrationError,
+    NameTakenError,
+    UnknownSpeakerError,
+    UnknownTakeError,
+    UsageError,
+)
 from earmark.files import FilePath
 from earmark.presets.saved import packed_system
 from earmark.speech import Speech, find_speech, listen
@@ -24,6 +30,7 @@ from earmark.store.records import Speaker, StoredVoiceprint, moment
 from earmark.store.voiceprints import PAGE_ROWS
 from earmark.system import System
 from earmark.turns import Progress, Timeline
+from earmark.verifier.attempts import Attempt, Hearing
 from earmark.verifier.basis import ThresholdBasis, basis_of
 from earmark.verifier.concealment import concealed
 from earmark.verifier.duplicates import Duplicates
@@ -36,7 +43,14 @@ from earmark.verifier.settings import Choice, encryption_key, store_location
 from earmark.verifier.systems import Systems
 from earmark.verifier.terms import Terms
 from earmark.verifier.verification import Verification
-from earmark.verifier.voiceprints import described, enrolled, stamped, takes_of, voiceprint_of
+from earmark.verifier.voiceprints import (
+    described,
+    enrolled,
+    enrolment_of,
+    stamped,
+    takes_of,
+    voiceprint_of,
+)
 
 MAX_TOP = 1000
 
@@ -62,11 +76,13 @@ class Verifier:
     ) -> None:
         self.max_seconds = max_seconds
         choice = Choice.of(method, model_file, far)
+        self.far = choice.far
         self.store = Store(store_location(store), key=encryption_key(key), create=create)
         self._voiceprints = self.store.voiceprints
         self._systems = Systems(self.store.systems, choice)
         self._populations = Populations(self.store)
         self._verification = Verification(self.store, self._systems, self._populations)
+        self.hearing = Hearing(self.store, self._systems, self._populations)
         indexes = Indexes(self.store, self._systems)
         self._gallery = Gallery(self.store, self._systems, indexes, self._populations)
         self._duplicates = Duplicates(self.store, indexes, self._populations)
@@ -98,6 +114,7 @@ class Verifier:
         consent: str | None = None,
         expires: datetime | timedelta | None = None,
         clear_terms: bool = False,
+        new_only: bool = False,
         actor: str | None = None,
     ) -> Enrolment:
         """Add a take to a name's voiceprint, or with `replace` start it afresh. All or nothing.
@@ -105,7 +122,7 @@ class Verifier:
         An addition must earn `accept`. With `trusted`, the caller vouches for who speaks instead.
         The name joins the `groups`, and stays in its others. An earlier consent note and expiry
         stay, unless `clear_terms`. The audit trail records the call if it is trusted, or names an
-        `actor`. Raises `UnusableSpeechError` for a refusal.
+        `actor`. Raises `UnusableSpeechError` for a refusal, and with `new_only`, `NameTakenError`.
         """
         name, groups = canonical_name(name), canonical_groups(groups)
         terms = Terms.of(self.store.database.clock(), consent, expires, clear_terms)
@@ -115,6 +132,8 @@ class Verifier:
         ]
         while True:  # until no other writer has changed this name meanwhile
             old = self._voiceprints.get(name)
+            if old and new_only:
+                raise NameTakenError(name)
             if old and not replace:
                 system, takes = self._systems.for_speaker(old.speaker), takes_of(old)
                 existing = reference_of(system.method, takes)
@@ -130,23 +149,13 @@ class Verifier:
             new = voiceprint_of(speaker, [*takes, take], system, groups)
             close_match = self._duplicates.closest(system, name, [*takes, take])
             with self.store.database.write():
-                if self._voiceprints.swap(old, new):
+                if self._voiceprints.swap(old, new, is_addition=bool(takes)):
                     self._systems.keep(system)
                     self._record_enrolment(name, actor, trusted)
                     groups = self.store.groups.of(name)
                     break
-        return Enrolment(
-            name,
-            system.name,
-            new.speaker.speech_seconds,
-            round(take.quality.speech_s, 2),
-            take=take.id,
-            replaced=bool(old and replace),
-            consent=new.speaker.consent,
-            expires=new.speaker.expires,
-            groups=groups,
-            close_match=close_match,
-        )
+        made = enrolment_of(new.speaker, take, groups)
+        return changed(made, replaced=bool(old and replace), close_match=close_match)
 
     def enroll_many(
         self,
@@ -191,22 +200,24 @@ class Verifier:
         prompt: str | Prompt | None = None,
         channel: int | None = None,
         any_voice: bool = False,
+        far: float | None = None,
         conceal: bool = False,
     ) -> Decision:
         """Is this the named person, and with `prompt`, are they saying its digits?
 
         With `any_voice`, it is enough that they are one of the voices, and the result has `turns`.
-        With `conceal`, an unknown name is no error: it and every scored voice that does not pass
-        get one verdict and reason. The caller must hide the rest.
+        `far` is a false-accept rate for this call alone. With `conceal`, an unknown name is no
+        error: it and every scored voice that does not pass get one verdict and reason. The caller
+        must hide the rest.
         """
         if conceal:
             return concealed(
                 self.verify_any_name(
-                    name, recording, prompt=prompt, channel=channel, any_voice=any_voice
+                    name, recording, prompt=prompt, channel=channel, any_voice=any_voice, far=far
                 )
             )
         name = canonical_name(name)
-        return self._verify(name, self._require(name), recording, prompt, channel, any_voice)
+        return self._verify(name, self._require(name), recording, prompt, channel, any_voice, far)
 
     def verify_any_name(
         self,
@@ -216,10 +227,28 @@ class Verifier:
         prompt: str | Prompt | None = None,
         channel: int | None = None,
         any_voice: bool = False,
+        far: float | None = None,
     ) -> Decision:
         """As `verify`, but an unknown name takes as long, and gets a `reject` that says so."""
         name = canonical_name(name)
-        return self._verify(name, self._find(name), recording, prompt, channel, any_voice)
+        return self._verify(name, self._find(name), recording, prompt, channel, any_voice, far)
+
+    def attempt(
+        self, name: str, *, prompt: bool = False, far: float | None = None, watch: bool = False
+    ) -> Attempt:
+        """One claim that may hear several recordings or a stream, at one false-accept rate.
+
+        With `prompt`, each answer must say the attempt's `digits`. With `watch`, it listens on
+        after an accept, for a change of voice. Raises `UnknownSpeakerError`.
+
+            with voices.attempt("ana") as attempt:
+                for chunk in call:
+                    if attempt.hear(chunk).verdict != "retry":
+                        break
+                decision = attempt.finish()
+        """
+        state = self.hearing.open(canonical_name(name), prompted=prompt, far=far, watch=watch)
+        return Attempt(self.hearing, state, self.max_seconds)
 
     def identify(
         self,
@@ -229,6 +258,7 @@ class Verifier:
         group: str | None = None,
         channel: int | None = None,
         any_voice: bool = False,
+        far: float | None = None,
     ) -> Identification:
         """Who is this, among the `group` or everyone? The false-accept rate is the whole query's.
 
@@ -240,8 +270,8 @@ class Verifier:
         group = self._scope(group)
         audio, speech = self._listen(recording, channel)
         if any_voice:
-            return self._gallery.identify_any(audio, speech, top, group)
-        return self._gallery.identify(speech, top, group)
+            return self._gallery.identify_any(audio, speech, top, group, far)
+        return self._gallery.identify(speech, top, group, far)
 
     def timeline(
         self,
@@ -348,6 +378,7 @@ class Verifier:
         prompt: str | Prompt | None,
         channel: int | None,
         any_voice: bool,
+        far: float | None,
     ) -> Decision:
         if any_voice and prompt is not None:
             raise UsageError("a prompt cannot go with any voice: another could say the digits")
@@ -359,9 +390,9 @@ class Verifier:
                 prompt.id if isinstance(prompt, Prompt) else prompt, name
             )
         if voiceprint:
-            decision = self._verification.decide(voiceprint, audio, speech, any_voice=any_voice)
+            decision = self._verification.decide(voiceprint, audio, speech, any_voice, far)
         else:
-            decision = self._verification.refuse(name, audio, speech, any_voice=any_voice)
+            decision = self._verification.refuse(name, audio, speech, any_voice, far)
         return self._verification.with_digits(decision, audio, asked) if asked else decision
 
     def _listen(self, recording: Source, channel: int | None) -> tuple[Audio, Speech]:

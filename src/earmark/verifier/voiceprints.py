@@ -17,7 +17,7 @@ from earmark.decision.takes import (
 from earmark.errors import FormatError
 from earmark.store.records import Speaker, StoredVoiceprint, moment
 from earmark.system import System
-from earmark.verifier.results import SpeakerInfo, TakeInfo
+from earmark.verifier.results import Enrolment, SpeakerInfo, TakeInfo
 from earmark.verifier.search_rows import search_rows
 from earmark.verifier.terms import Terms
 
@@ -69,6 +69,20 @@ def takes_of(voiceprint: StoredVoiceprint, *, with_pieces: bool = True) -> list[
         return unpacked_takes(voiceprint.data, time=time, with_pieces=with_pieces)
     except FormatError as error:
         raise FormatError(f"{speaker.name!r}: {error}") from None
+
+
+def enrolment_of(speaker: Speaker, take: Take, groups: tuple[str, ...]) -> Enrolment:
+    """For the take that was just added."""
+    seconds = speaker.speech_seconds, round(take.quality.speech_s, 2)
+    return Enrolment(
+        speaker.name,
+        speaker.method,
+        *seconds,
+        take=take.id,
+        groups=groups,
+        consent=speaker.consent,
+        expires=speaker.expires,
+    )
 
 
 def described(voiceprint: StoredVoiceprint, groups: tuple[str, ...]) -> SpeakerInfo:

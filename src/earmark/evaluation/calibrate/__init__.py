@@ -12,9 +12,9 @@ from earmark.decision.normalisation import Normalisation
 from earmark.errors import CalibrationError
 from earmark.evaluation.calibrate.conditions import ORDINARY, SESSION_S, Session, hear_domain
 from earmark.evaluation.corpus import Corpus, Recording, Row
-from earmark.evaluation.evaluate import score_trials
 from earmark.evaluation.experiment import Experiment, Trials, plan_experiment
 from earmark.evaluation.extraction import listen_to
+from earmark.evaluation.scoring import score_trials
 from earmark.evaluation.sides import Failure, MadeSides, make_sides
 from earmark.evaluation.stores import drawn_stores
 from earmark.evaluation.summary import ScoredTrials

@@ -1,4 +1,4 @@
-"""Prompts stay after their use. Voiceprints can be drawn by lot, searched in bulk, and grouped."""
+"""Used prompts and attempts are kept. Voiceprints can be drawn by lot, searched and grouped."""
 
 from alembic import op
 from sqlalchemy import (
@@ -6,6 +6,8 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    Double,
+    Integer,
     LargeBinary,
     Text,
     bindparam,
@@ -41,6 +43,17 @@ def upgrade() -> None:
         "earmark_memberships",
         Column("group", name, primary_key=True),
         Column("name", name, primary_key=True, index=True),
+    )
+    op.create_table(
+        "earmark_attempts",
+        Column("id", Text, primary_key=True),
+        Column("digest", Text, nullable=False),
+        Column("opener", name, nullable=False),
+        Column("name", name, nullable=False, index=True),
+        Column("purpose", Text, nullable=False),
+        Column("version", Integer, nullable=False),
+        Column("erase_at", Double, nullable=False, index=True),
+        Column("data", LargeBinary),
     )
     op.add_column("earmark_keys", Column("groups", JSON, nullable=False, server_default="[]"))
     likeliest = Column("likeliest", Boolean, nullable=False, server_default=false())

@@ -1,0 +1,73 @@
+"""An attempt in the library: its state is in memory, beside its stream."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Self
+
+from earmark.audio import RATE, Audio, Source, describe, load_audio
+from earmark.decision.verdict import Decision
+from earmark.speech.listener import Heard, Listener
+from earmark.verifier.attempts.hearing import Hearing
+from earmark.verifier.attempts.state import AttemptState
+from earmark.verifier.results import Enrolment
+
+
+class Attempt:
+    """From `Verifier.attempt`, for one thread at a time. It ends in `accept` or `reject`."""
+
+    def __init__(self, hearing: Hearing, state: AttemptState, max_seconds: float) -> None:
+        self._hearing, self._state, self._max_seconds = hearing, state, max_seconds
+        self._listener = Listener(answers=state.prompted)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._listener = Listener()  # which lets go of the audio
+
+    @property
+    def digits(self) -> str | None:
+        """What to say next, if it is prompted and open. Each answer brings new ones."""
+        return self._state.digits
+
+    @property
+    def voice_changed(self) -> bool:
+        """With `watch`: whether another voice has taken over since the accept."""
+        return self._state.voice_changed
+
+    def hear(self, sound: Source, *, channel: int | None = None) -> Decision:
+        """The verdict so far, which is `retry` while the attempt is open.
+
+        An `Audio` continues a stream, and anything else is a whole recording. After the end, this
+        changes nothing. Raises `AudioError` for a recording that cannot be read, and stays open.
+        """
+        if isinstance(sound, Audio):
+            return self._weigh(self._listener.pieces(sound))
+        audio = load_audio(sound, channel=channel, max_seconds=self._max_seconds)
+        self.flush()
+        return self._weigh(map(self._listener.recording, [audio], [describe(sound)]))
+
+    def flush(self) -> Decision:
+        """Weigh the stream's unfinished piece now, as at the end of an answer."""
+        return self._weigh(self._listener.pieces(Audio([], RATE), flush=True))
+
+    def finish(self) -> Decision:
+        """End it with what it has heard."""
+        self.flush()
+        self._state = replace(self._hearing.finish(self._state), watch=False)
+        return self._state.decision
+
+    def learn(self) -> Enrolment:
+        """Add the finished attempt's speech as a trusted take, once another factor vouches for it.
+
+        It works once. Raises `NotLearnableError` after wrong digits or a second voice, or if the
+        voiceprint was replaced or deleted meanwhile.
+        """
+        made = self._hearing.learning.learn(self._state, "library")
+        self._state = replace(self._state, is_learnt=True)
+        return made
+
+    def _weigh(self, pieces: Iterator[Heard]) -> Decision:
+        while self._state.is_listening and (piece := next(pieces, None)):
+            self._state = self._hearing.hear(self._state, piece)
+        return self._state.decision
