@@ -8,6 +8,7 @@ tail answers for that share, and the floor is that of a lone trial.
 """
 
 from functools import partial
+from math import log10
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -26,6 +27,8 @@ _VETO_RATES = 2
 _ODD_CROWDING = (0.06, 0.14)
 # Without a calibration, true speakers are taken to lie this many spreads above impostors.
 _ASSUMED_SEPARATION = 5.0
+# Lookalikes make the far tail exponential. These follow the 1,600 speakers of Speech Commands.
+_GAUSSIAN_DOWN_TO, _SPREADS_PER_DECADE = 3e-5, 1.0
 # A runner-up is close if it scores above what this many of a query's impostors should reach.
 _CLOSE_IMPOSTORS = 4
 
@@ -108,8 +111,9 @@ def uncalibrated_ruling(far: float, standing: Standing) -> Ruling:
 
 
 def z_needed(far: float) -> float:
-    """A Gaussian's quantile serves, since the spread is read from the upper tail."""
-    return -NormalDist().inv_cdf(far)
+    """A Gaussian's quantile serves at first, since the spread is read from the upper tail."""
+    decades = max(log10(_GAUSSIAN_DOWN_TO / far), 0)
+    return -NormalDist().inv_cdf(max(far, _GAUSSIAN_DOWN_TO)) + _SPREADS_PER_DECADE * decades
 
 
 def _runners_up(margin: np.ndarray, probes: np.ndarray) -> np.ndarray:
