@@ -3,17 +3,16 @@
 import os
 import shutil
 import socket
-import threading
 import wave
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
-import uvicorn
 
 from earmark import Verifier, examples, load_audio
 from earmark.presets import OFFLINE_METHOD
 from earmark.service import create_app
+from examples.login.__main__ import serving, url_of
 
 FLAGS = [
     "--disable-gpu",
@@ -35,11 +34,15 @@ def microphone_file(tmp_path_factory):
 
 @pytest.fixture
 def play(microphone_file):
-    """Sets what the microphone hears from the next time that it is opened."""
+    """Sets what the microphone hears from the next time that it is opened.
 
-    def set_sound(clip):
-        lead_in = np.zeros(RATE)  # the page fetches a prompt before it starts to record
-        samples = np.concatenate([lead_in, load_audio(clip, rate=RATE).samples])
+    `pause` is when to break off, and for how long, in seconds.
+    """
+
+    def set_sound(clip, pause=(0, 0)):
+        lead_in = np.zeros(RATE)  # the page opens an attempt before it starts to record
+        before, after = np.split(load_audio(clip, rate=RATE).samples, [int(pause[0] * RATE)])
+        samples = np.concatenate([lead_in, before, np.zeros(int(pause[1] * RATE)), after])
         with wave.open(str(microphone_file), "wb") as file:
             file.setparams((1, 2, RATE, 0, "NONE", ""))
             file.writeframes((samples.clip(-1, 1) * 32767).astype("<i2").tobytes())
@@ -66,7 +69,14 @@ def browser(microphone_file):
 
 
 @pytest.fixture
-def service(tmp_path, monkeypatch):
+def host_socket():
+    """Where an application may listen, on the one origin that the service allows."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        yield listener
+
+
+@pytest.fixture
+def service(tmp_path, monkeypatch, host_socket):
     """Its prompts are always the digits that the example clips say.
 
     The rate is lax, so that an accept does not hang on where the browser cut a recording.
@@ -75,17 +85,19 @@ def service(tmp_path, monkeypatch):
     with (
         Verifier(tmp_path / "voices.db", method=OFFLINE_METHOD, far=0.01) as voices,
         socket.create_server(("127.0.0.1", 0)) as listener,
+        serving(create_app(voices, origins=[url_of(host_socket)]), listener),
     ):
-        server = uvicorn.Server(uvicorn.Config(create_app(voices), log_config=None))
-        thread = threading.Thread(target=server.run, args=([listener],))
-        thread.start()
-        yield SimpleNamespace(voices=voices, url=f"http://127.0.0.1:{listener.getsockname()[1]}/")
-        server.should_exit = True
-        thread.join()
+        yield SimpleNamespace(voices=voices, url=f"{url_of(listener)}/")
 
 
 @pytest.fixture
-def page(browser, service):
+def site(service):
+    """The address at which `page` starts."""
+    return service.url
+
+
+@pytest.fixture
+def page(browser, service, site):
     """Fails its test on a script error, a breach of the page's policy, or a request elsewhere."""
     faults, requests = [], []
     with browser.new_context() as context:
@@ -94,10 +106,10 @@ def page(browser, service):
         page.on("pageerror", lambda error: faults.append(error.message))
         page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
         page.on("request", lambda request: requests.append(request.url))
-        page.goto(service.url)
+        page.goto(site)
         yield page
     assert not faults
-    assert all(url.startswith(service.url) for url in requests)
+    assert all(url.startswith((service.url, site)) for url in requests)
 
 
 @pytest.fixture

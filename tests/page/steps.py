@@ -1,6 +1,28 @@
 """What a person does on the page."""
 
+import base64
+
 HOSTILE = '<img src=x onerror="document.title=1">/علي?#%'
+INSTANT_RECORDER = """(clips) => {
+    window.MediaRecorder = class {
+        start() {
+            if (!clips.length) return;
+            const data = Uint8Array.from(atob(clips.shift()), (letter) => letter.charCodeAt());
+            this.ondataavailable({ data });
+            this.onstop();
+        }
+        stop() { this.onstop(); }
+    };
+}"""
+
+
+def have_ready(page, *clips):
+    """The next recordings are the clips, without the time that they take to play."""
+    page.evaluate(INSTANT_RECORDER, [base64.b64encode(c.read_bytes()).decode() for c in clips])
+
+
+def press(page, label):
+    page.get_by_role("button", name=label).click()
 
 
 def shown(page, selector):

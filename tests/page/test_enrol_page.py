@@ -1,24 +1,16 @@
-import base64
 from datetime import UTC, datetime
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
 from earmark import examples
-from tests.page.steps import HOSTILE, choose, go_to, outcome, shown, upload
+from tests.page.steps import HOSTILE, choose, go_to, have_ready, outcome, press, shown, upload
 
 CORI, JOHN = examples.enrolment("cori"), examples.enrolment("john")
 EXPIRY = datetime(2090, 6, 15, 12, tzinfo=UTC)
 NO_OPTIONS = ("", "", False)
 LOOK_UP = "**/v1/speakers/*"
 ENROLMENT = "**/enrollments?*"
-INSTANT_RECORDER = """(clip) => {
-    const data = Uint8Array.from(atob(clip), (letter) => letter.charCodeAt());
-    window.MediaRecorder = class {
-        start() { this.ondataavailable({ data }); this.onstop(); }
-        stop() {}
-    };
-}"""
 
 
 @pytest.fixture(autouse=True)
@@ -42,10 +34,6 @@ def name(page, text):
     shown(page, "[name=speaker]").fill(text)
 
 
-def press(page, label):
-    page.get_by_role("button", name=label).click()
-
-
 def set_options(page, replace=True):
     page.get_by_label("Consent note").fill("form 7")
     page.get_by_label("Erase on").fill("2080-03-10")
@@ -62,8 +50,7 @@ def notice(page):
 
 
 def start_saying(page, clip):
-    """The recording is the clip, without the time that it takes to play."""
-    page.evaluate(INSTANT_RECORDER, base64.b64encode(clip.read_bytes()).decode())
+    have_ready(page, clip)
     shown(page, ".record").click()
 
 

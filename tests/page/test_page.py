@@ -1,7 +1,7 @@
 import pytest
 
 from earmark import examples
-from tests.page.steps import HOSTILE, go_to, outcome, shown, upload
+from tests.page.steps import HOSTILE, go_to, have_ready, outcome, press, shown, upload
 
 
 def answer_prompt(page, name):
@@ -10,7 +10,6 @@ def answer_prompt(page, name):
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Done speaking").wait_for()
     assert shown(page, ".digits").text_content() == examples.SPOKEN_DIGITS
-    return outcome(page)
 
 
 def test_enrol_and_verify_by_microphone_and_turn_an_impostor_away(page, service, sign_in, play):
@@ -30,11 +29,26 @@ def test_enrol_and_verify_by_microphone_and_turn_an_impostor_away(page, service,
 
     go_to(page, "Verify")
     play(examples.digits("cori"))
-    assert answer_prompt(page, "cori") == "Accepted"
+    answer_prompt(page, "cori")
+    assert outcome(page) == "Accepted"
     play(examples.digits("john"))
-    assert answer_prompt(page, "cori") in ("Rejected", "Try again")
+    answer_prompt(page, "cori")
+    press(page, "Finish now")  # which is offered once the first answer is in
+    told = outcome(page)
     (impostor,) = service.voices.store.audit.events(limit=1)
-    assert impostor.reason in ("mismatch", "inconclusive")
+    assert (told, impostor.reason) in (("Rejected", "mismatch"), ("Not accepted", "inconclusive"))
+
+
+def test_an_attempt_that_ends_in_doubt_does_not_deny_the_voice(page, service, sign_in, play):
+    service.voices.enroll("cori", examples.enrolment("cori"))
+    doubt = {"name": "cori", "verdict": "reject", "reason": "inconclusive", "advice": None}
+    page.route("**/v1/attempts/*", lambda route: route.fulfill(json=doubt | {"speech_seconds": 4}))
+    sign_in()
+    play(examples.SILENCE)
+    have_ready(page, examples.digits("cori"))
+    shown(page, "[name=speaker]").fill("cori")
+    page.keyboard.press("Enter")
+    assert outcome(page) == "Not accepted"
 
 
 def test_files_get_verdicts_and_advice(page, service, sign_in):
@@ -78,13 +92,31 @@ def test_names_stay_text_from_enrolment_to_deletion(page, service, sign_in):
 def test_a_cancelled_recording_is_never_sent(page, service, sign_in, play):
     service.voices.enroll("john", examples.enrolment("john"))
     sign_in()
+    posts = []
+    page.on("request", lambda request: request.method == "POST" and posts.append(request.url))
     play(examples.digits("john"))
     shown(page, "[name=speaker]").fill("john")
     page.keyboard.press("Enter")
     shown(page, ".clock").filter(has_text="0:01").wait_for()
     page.keyboard.press("Escape")
     page.get_by_role("button", name="Get digits and record").wait_for()
-    assert service.voices.store.audit.events(limit=1)[0].action == "prompt"
+    assert posts == [f"{service.url}v1/speakers/john/attempts?prompt=true"]
+
+
+def test_an_open_attempt_does_not_pass_to_the_next_name(page, service, sign_in, play):
+    for voice in ("cori", "john"):
+        service.voices.enroll(voice, examples.enrolment(voice))
+    sign_in("prompt")
+    play(examples.SILENCE)
+    answer_prompt(page, "john")
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Get digits and record").wait_for()
+    shown(page, "[name=speaker]").fill("cori")
+    assert shown(page, ".digits").text_content() == ""
+    have_ready(page, examples.digits("cori"))
+    page.keyboard.press("Enter")
+    assert outcome(page) == "Accepted"
+    assert shown(page, ".notice bdi").inner_text() == "cori"
 
 
 @pytest.mark.parametrize(("scope", "links", "uploads"), [("prompt", 0, 0), ("verify", 2, 1)])
@@ -97,6 +129,14 @@ def test_a_lesser_key_sees_only_what_it_may_do(page, sign_in, scope, links, uplo
     assert page.evaluate("sessionStorage.length") == 0
 
 
+def test_an_enroll_key_is_told_that_it_is_for_applications(page, service):
+    page.get_by_label("Key").fill(service.voices.store.keys.add("shop", "enroll"))
+    page.keyboard.press("Enter")
+    assert outcome(page) == "That key is for applications"
+    assert page.get_by_label("Key").is_visible()
+    assert page.evaluate("sessionStorage.length") == 0
+
+
 def test_a_wrong_key_is_told_so(page):
     page.get_by_label("Key").fill("not-a-key")
     page.keyboard.press("Enter")
@@ -106,7 +146,7 @@ def test_a_wrong_key_is_told_so(page):
 def test_too_many_prompts_has_a_title_and_a_wait(page, sign_in, play):
     problem = {"code": "too_many_prompts", "detail": "too many are open"}
     refusal = {"status": 429, "json": problem, "headers": {"Retry-After": "7"}}
-    page.route("**/prompts?*", lambda route: route.fulfill(**refusal))
+    page.route("**/attempts?*", lambda route: route.fulfill(**refusal))
     sign_in("prompt")
     play(examples.SILENCE)
     shown(page, "[name=speaker]").fill("john")

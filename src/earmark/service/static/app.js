@@ -2,7 +2,7 @@
 
 import { call, key } from "./api.js";
 import { EnrolPage } from "./enrol.js";
-import { Page } from "./page.js";
+import { Page, paragraph } from "./page.js";
 import { SpeakersPage } from "./speakers.js";
 import { IdentifyPage, VerifyPage } from "./verdicts.js";
 
@@ -40,17 +40,24 @@ function route() {
   signOut.hidden = !scope;
   document.title = `${shown.find("h1").textContent} · Earmark`;
   shown.enter(scope);
-  shown.find("input:not([hidden]), button").focus();
+  shown.find("input:not([hidden]), earmark-recorder, button").focus();
 }
 
 async function checkKey() {
   try {
-    ({ scope } = await call("GET", "key"));
+    const found = await call("GET", "key");
+    if (found.scope in PAGES_OF_SCOPE) scope = found.scope;
   } catch (error) {
     if (error.code === "unauthorized") key.forget();
     throw error;
   } finally {
     route();
+  }
+  if (!scope) {
+    key.forget();
+    const why = "It lets an application enrol its users, and opens nothing on this page. ";
+    const next = "Sign in with a prompt, verify or admin key.";
+    return signIn.tell("error", "That key is for applications", paragraph(why, next));
   }
   if (scope !== "admin" || location.hash) return;
   const { speakers } = await call("GET", "speakers", { options: { limit: 1 } });

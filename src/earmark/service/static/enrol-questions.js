@@ -2,7 +2,8 @@
 
 import { findSpeaker } from "./api.js";
 import { confirmed } from "./confirm.js";
-import { element, isolated, paragraph, seconds, terms } from "./page.js";
+import { element } from "./dom.js";
+import { isolated, paragraph, seconds, terms } from "./page.js";
 
 const caption = (text) => paragraph(element("strong", {}, text));
 

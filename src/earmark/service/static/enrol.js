@@ -1,10 +1,11 @@
 // Enrolment, with its progress in seconds of speech.
 
 import { call, findSpeaker, speakerPath } from "./api.js";
+import { AudioInput } from "./audio-input.js";
+import { IDEAL_ENROLMENT_SECONDS } from "./endings.js";
 import { EnrolOptions } from "./enrol-options.js";
 import { atStake, confirmReplacing, confirmVouching, vouchingOffer } from "./enrol-questions.js";
 import { Page, detail, isolated, paragraph, seconds, terms } from "./page.js";
-import { Recorder } from "./recorder.js";
 import { Sitting } from "./sitting.js";
 
 const LONGEST_SECONDS = 90;
@@ -15,7 +16,7 @@ function post(name, audio, { expires, ...rest }) {
 }
 
 export class EnrolPage extends Page {
-  #idealSeconds = 20;
+  #idealSeconds = IDEAL_ENROLMENT_SECONDS;
   #heldSeconds = 0;
   #options = new EnrolOptions(this.form, {
     onEdit: () => this.#startOver(),
@@ -26,11 +27,8 @@ export class EnrolPage extends Page {
 
   constructor() {
     super("enrol");
-    this.recorder = new Recorder(this, {
-      prepare: () => {
-        this.#sitting.prolong();
-        return { spoken: true };
-      },
+    this.input = new AudioInput(this, {
+      prepare: () => this.#sitting.prolong(),
       isDone: ({ elapsed, speech, pause }) => {
         this.#showProgress(speech);
         return elapsed > LONGEST_SECONDS || (speech > this.#idealSeconds && pause > 3);
@@ -118,8 +116,8 @@ export class EnrolPage extends Page {
 
   async #vouch(name, audio) {
     if (!(await confirmVouching(name))) return;
-    this.find(".record").focus(); // the button that has the focus is about to go
-    this.recorder.resend(audio, { trusted: true });
+    this.input.focus(); // the button that has the focus is about to go
+    this.input.send(audio, { trusted: true });
   }
 
   #tellMade(made, before) {

@@ -1,5 +1,7 @@
 // A page, and how it tells an outcome. Nothing here parses text as markup.
 
+import { element } from "./dom.js";
+
 const TITLES = {
   unusable_speech: "Try again",
   locked: "Locked",
@@ -7,15 +9,11 @@ const TITLES = {
   too_many_prompts: "Too many requests for digits",
   unauthorized: "That key is not valid",
   unknown_speaker: "Not enrolled",
-  unknown_prompt: "The digits have expired",
+  attempt_expired: "The attempt has expired",
+  no_microphone: "No microphone",
+  silent_microphone: "Nothing was heard",
   bad_audio: "That file cannot be used",
 };
-
-export function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
 
 /** A name, whose writing direction must not reorder the sentence around it. */
 export const isolated = (name) => element("bdi", {}, name);
@@ -46,7 +44,7 @@ export class Page {
   enter() {}
 
   leave() {
-    this.recorder?.cancel();
+    this.input?.reset();
     this.clear();
   }
 
@@ -62,16 +60,19 @@ export class Page {
     notice.scrollIntoView({ block: "nearest" });
   }
 
+  tellError(error) {
+    const tone = error.code === "unusable_speech" ? "retry" : "error";
+    const wait = error.waitSeconds ? [detail(`Try again in ${error.waitSeconds} s.`)] : [];
+    this.tell(tone, TITLES[error.code] ?? "That did not work", paragraph(error.message), ...wait);
+  }
+
   /** Run some work in place of the last outcome, and tell whatever goes wrong with it. */
   async attempt(work) {
     this.clear();
     try {
       await work();
     } catch (error) {
-      const tone = error.code === "unusable_speech" ? "retry" : "error";
-      const wait = error.waitSeconds ? [detail(`Try again in ${error.waitSeconds} s.`)] : [];
-      const cause = paragraph(error.message);
-      this.tell(tone, TITLES[error.code] ?? "That did not work", cause, ...wait);
+      this.tellError(error);
     }
   }
 

@@ -2,7 +2,8 @@
 
 import { call, speakerPath } from "./api.js";
 import { confirmed } from "./confirm.js";
-import { Page, consentNote, day, detail, element, isolated, paragraph, seconds } from "./page.js";
+import { element } from "./dom.js";
+import { Page, consentNote, day, detail, isolated, paragraph, seconds } from "./page.js";
 
 const PAGE_SIZE = 50;
 

@@ -1,14 +1,9 @@
 // The pages that end in a verdict.
 
 import { call, speakerPath } from "./api.js";
-import { Page, detail, element, isolated, paragraph, seconds } from "./page.js";
-import { Recorder } from "./recorder.js";
-
-const PROMPT_LENGTH = 8;
-const LONGEST_SECONDS = 18;
-
-const hasFinished = ({ elapsed, speech, pause }) =>
-  elapsed > LONGEST_SECONDS || (speech > 2 && pause > 2);
+import { AudioInput } from "./audio-input.js";
+import { element } from "./dom.js";
+import { Page, detail, isolated, paragraph, seconds } from "./page.js";
 
 const llrText = (llr) => `llr ${llr > 0 ? "+" : ""}${llr.toFixed(1)}`;
 
@@ -22,41 +17,27 @@ export class VerifyPage extends Page {
   constructor() {
     super("verify");
     const speaker = () => speakerPath(this.fields.speaker.value);
-    this.recorder = new Recorder(this, {
-      prepare: async () => {
-        const prompt = await call("POST", `${speaker()}/prompts`);
-        this.#showDigits(prompt.digits);
-        return prompt;
-      },
-      isDone: hasFinished,
-      send: async (audio, prompt) => {
-        const path = prompt ? `prompts/${prompt.id}/answer` : `${speaker()}/verify`;
-        this.#tellVerdict(await call("POST", path, { audio }));
-      },
-      finish: () => this.#showDigits(""),
+    this.input = new AudioInput(this, {
+      getAttempt: () => call("POST", `${speaker()}/attempts`, { options: { prompt: true } }),
+      conclude: async (id) => this.#tellVerdict(await call("GET", `attempts/${id}`)),
+      send: async (audio) => this.#tellVerdict(await call("POST", `${speaker()}/verify`, { audio })),
     });
-    this.#showDigits("");
+    // An attempt that was left open belongs to the name before.
+    this.fields.speaker.addEventListener("input", () => this.input.reset());
   }
 
   enter(scope) {
     this.find(".upload").classList.toggle("forbidden", scope === "prompt");
   }
 
-  #showDigits(digits) {
-    const boxes = Array.from({ length: digits.length || PROMPT_LENGTH }, (_, at) =>
-      element("span", {}, ...digits.charAt(at)),
-    );
-    this.find(".digits").replaceChildren(...boxes);
-  }
-
   #tellVerdict(decision) {
     const name = isolated(decision.name);
     const [title, ...words] = {
       accept: ["Accepted", "This is the voice of ", name, "."],
-      // A lesser key is not told a mismatch from a near miss, and gets advice for both.
-      reject: decision.advice
-        ? ["Not accepted", decision.advice]
-        : ["Rejected", "This is not the voice of ", name, "."],
+      // A near miss is a reject too at an attempt's end, and for a lesser key.
+      reject: decision.reason === "mismatch"
+        ? ["Rejected", "This is not the voice of ", name, "."]
+        : ["Not accepted", decision.advice ?? "The speech was not enough to be sure. Try again."],
       retry: ["Try again", decision.advice],
     }[decision.verdict];
     this.tell(decision.verdict, title, paragraph(...words), evidence(decision));
@@ -66,8 +47,7 @@ export class VerifyPage extends Page {
 export class IdentifyPage extends Page {
   constructor() {
     super("identify");
-    this.recorder = new Recorder(this, {
-      isDone: hasFinished,
+    this.input = new AudioInput(this, {
       send: async (audio) => this.#tellVerdict(await call("POST", "identify", { audio })),
     });
   }
