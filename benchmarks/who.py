@@ -9,9 +9,8 @@ from pathlib import Path
 from benchmarks import identification, turns
 from benchmarks.conversations import Speakers
 from benchmarks.gallery import measure_gallery
+from benchmarks.tables import print_tables, shipped
 from benchmarks.verdict_sets import SETS
-from benchmarks.verdicts import Bench, print_table
-from training.calibrations import add_options, systems_with_material
 
 _ONE_CORPUS = ("libri", "room", "phone")
 _TAIL_RATES = (0.1, 0.01, 0.001)
@@ -34,6 +33,8 @@ def names(bench, options):
 
 
 def tail(bench, options):
+    if not options.commands or bench.method == "builtin":  # which was trained on those speakers
+        return
     system = bench.system("commands")
     takes, unheard, any_words = identification.single_words(system, options.commands)
     yield (
@@ -82,44 +83,20 @@ def long_timelines(bench, options):
     yield "Timeline", "Times real time", "Peak MB"
     speakers = Speakers(options.data / "libri" / "list.tsv")
     for minutes in (15, 60):
-        speed, peak = turns.long_timeline(*_shipped(bench, options), speakers, minutes)
+        speed, peak = turns.long_timeline(*shipped(bench, options), speakers, minutes)
         yield f"{minutes} minutes", f"{speed:.0f}", f"{peak / 1e6:.0f}"
 
 
 def million(bench, options):
     yield "`identify` among", "First, s", "Later, ms", "Peak GB"
-    got = measure_gallery(1_000_000, *_shipped(bench, options), folder=options.work)
+    got = measure_gallery(1_000_000, *shipped(bench, options), folder=options.work)
     figures = f"{got['identify_cold_s']:.1f}", f"{got['identify_ms']:.0f}", f"{got['peak_gb']:.1f}"
     yield f"{got['size']:,}", *figures
 
 
-def _shipped(bench, options):
-    return bench.method, options.model_file if bench.method == "campplus" else None
-
-
-_TABLES = {
-    table.__name__: table
-    for table in (names, tail, second_voices, conversations, meetings, long_timelines, million)
-}
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    add_options(parser)
-    parser.add_argument("--data", type=Path, required=True, help="holds the evaluation sets")
-    parser.add_argument("--commands", type=Path, help="all of Speech Commands, as SPEAKER/FILE")
-    parser.add_argument("--table", action="append", choices=_TABLES, help="by default, all")
-    options = parser.parse_args()
-    options.method = options.method or ["campplus", "builtin"]
-    for system, domains in systems_with_material(options):
-        print(f"\n## `{system.name}`")
-        bench = Bench(system, domains, options)
-        for table in options.table or _TABLES:
-            # `builtin` was trained on the speakers of Speech Commands.
-            if table != "tail" or (options.commands and system.name != "builtin"):
-                rows = _TABLES[table](bench, options)
-                print_table(next(rows), rows)
-
-
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--commands", type=Path, help="all of Speech Commands, as SPEAKER/FILE")
+    print_tables(
+        parser, names, tail, second_voices, conversations, meetings, long_timelines, million
+    )

@@ -1,8 +1,10 @@
+import gc
+
 import numpy as np
 import pytest
 
-from earmark import examples, load_audio
-from earmark.audio.streams import FileStream, RawFormat, RawStream
+from earmark import Audio, examples, load_audio
+from earmark.audio.streams import FileStream, RawFormat, RawStream, Resampler
 from earmark.errors import AudioError, EarmarkError, LimitError
 
 
@@ -47,3 +49,12 @@ def test_a_growing_file_gives_the_samples_of_the_whole():
         stream.read(last=True)
     with pytest.raises(LimitError):
         stream.write(bytes(10**6))
+
+
+def test_resampling_leaves_nothing_for_the_garbage_collector():
+    audio = Audio(np.ones(8000, np.float32), 8000)
+    for resample in (lambda: audio.resampled(16_000), lambda: Resampler()(audio)):
+        resample()
+        gc.collect()
+        resample()
+        assert gc.collect() == 0

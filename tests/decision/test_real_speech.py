@@ -191,3 +191,31 @@ def test_among_forty_the_enrolled_are_named_and_strangers_are_nobody(data, campp
     assert np.mean(known) >= 0.8
     assert "match" not in strange
     assert strange.count("nobody") >= 0.8 * len(strange)
+
+
+def test_an_evaluation_of_attempts_gives_the_verdicts_of_real_ones(data, campplus, tmp_path):
+    system, corpus = campplus, read_corpus(data / "room" / "list.tsv")
+    chosen = sorted({row.speaker for row in corpus.rows})[:6]
+    experiment = plan_experiment(
+        replace(corpus, rows=[r for r in corpus.rows if r.speaker in chosen])
+    )
+    single, pooled = (
+        evaluate([system], experiment, store_size=1, tries=tries, cache=tmp_path / "cache")[
+            0
+        ].trials
+        for tries in (1, 3)
+    )
+    assert pooled.accepted[pooled.targets].mean() > single.accepted[single.targets].mean() + 0.1
+    assert not pooled.accepted[~pooled.targets].any()
+    sides, paths = pooled.sides, {}
+    for probe in experiment.probes:
+        paths.setdefault((probe.speaker, probe.session), []).append(probe)
+    attempts = [own[at : at + 3] for own in paths.values() for at in range(0, len(own), 3)]
+    with Verifier(tmp_path / "v.db", method=system) as voices:
+        for at in np.flatnonzero(pooled.targets)[::2]:
+            enrolment = experiment.references[sides.reference[at]].recordings
+            voices.enroll("one", [each.path for each in enrolment], replace=True)
+            attempt = voices.attempt("one")
+            for probe in attempts[sides.probe[at]]:
+                attempt.hear(probe.recordings[0].path)
+            assert bool(attempt.finish()) == pooled.accepted[at]

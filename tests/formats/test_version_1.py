@@ -98,8 +98,8 @@ def test_a_store_keeps_its_speakers_keys_failures_and_trail(tmp_path):
         assert store.keys.find(EXPECTED["api_key"]).name == "door"
         assert [event.action for event in store.audit.events()] == ["add_key"]
         for _ in range(2):
-            store.attempts.settle("vq wideband", accepted=False)
-        assert store.attempts.locked_for("vq wideband")
+            store.guesses.settle("vq wideband", accepted=False)
+        assert store.guesses.locked_for("vq wideband")
 
 
 def test_a_voiceprint_is_one_take_and_can_be_added_to(tmp_path):

@@ -15,7 +15,11 @@ LEAST_SCOPE = {
     "answer": "prompt",
     "verify": "verify",
     "identify": "verify",
+    "open_attempt": "prompt",
+    "read_attempt": "prompt",
+    "enroll": "enroll",
 }
+BY_TOKEN = {"read_progress", "hear", "finish"}
 
 
 def operations(client):
@@ -36,12 +40,16 @@ def test_no_route_lacks_its_key_check(verifier, header):
     }
 
 
-@pytest.mark.parametrize("scopes", [["prompt"], ["prompt", "verify"]])
+@pytest.mark.parametrize("scopes", [["prompt"], ["prompt", "verify"], ["enroll"]])
 def test_a_key_opens_its_scope_and_no_more(connect, scopes):
     client = connect(scopes[-1])
     for method, path, name in operations(client):
-        refused = client.request(method, path).status_code == 403
-        assert refused == (LEAST_SCOPE.get(name) not in scopes), name
+        status = client.request(method, path).status_code
+        if name in BY_TOKEN:
+            assert status == 401, name
+        else:
+            allowed = LEAST_SCOPE.get(name) in scopes or name in ("describe_key", "read_attempt")
+            assert (status != 403) == allowed, name
 
 
 def test_a_revoked_key_stops_at_once(admin, verifier):

@@ -16,7 +16,7 @@ from earmark.decision.verdict import Decision
 from earmark.errors import AttemptOverError, AuthenticationError, LockedError, UnknownAttemptError
 from earmark.reasons import Reason
 from earmark.speech.listener import Heard, Listener
-from earmark.store.attempts import StoredAttempt
+from earmark.store.attempts import KEPT_S, StoredAttempt
 from earmark.store.keys import ApiKey, digest
 from earmark.store.names import canonical_name
 from earmark.store.records import moment
@@ -116,6 +116,9 @@ class GuardedAttempts:
         with self._scoring:
             stored, old = self._listening(ticket)  # here, as a lock may come during the wait
             new = self._hearing.hear(old, heard)
+        is_fresh = stored.erase_at - self._store.database.clock() > KEPT_S / 2
+        if old.is_watching and vars(new) == vars(old) and is_fresh:
+            return _progress(old)  # most of a watched call changes nothing
         return _progress(self._commit(stored, old, new))
 
     def finish(self, ticket: Ticket) -> Fields:

@@ -1,5 +1,6 @@
 """Samples that travel with their rate."""
 
+import gc
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, groupby
@@ -69,8 +70,19 @@ def resampled_blocks(frames: Iterable[av.AudioFrame], rate: int) -> Iterator[Sam
             continue
         # Packed, because PyAV miscounts the planes of a frame with eight channels.
         resampler = av.AudioResampler(format="flt", rate=rate, threads=1)
-        for gathered in chain(_gathered(run), [None]):
-            yield from (_channels(block, np.float32) for block in resampler.resample(gathered))
+        try:
+            for gathered in chain(_gathered(run), [None]):
+                yield from (_channels(block, np.float32) for block in resampler.resample(gathered))
+        finally:
+            release(resampler)
+
+
+def release(resampler: av.AudioResampler) -> None:
+    """Free one that is done with. PyAV's graph is a cycle of few objects that hold a megabyte, so
+    the garbage collector would let hundreds of them pile up in a busy process."""
+    for part in gc.get_referents(resampler.graph):
+        if isinstance(part, dict | list):
+            part.clear()
 
 
 def _channels(packed: av.AudioFrame, dtype: DTypeLike) -> np.ndarray:

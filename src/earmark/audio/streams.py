@@ -1,5 +1,6 @@
 """Sound that arrives a little at a time: raw samples, or a file that is still being written."""
 
+import weakref
 from dataclasses import dataclass
 from functools import cache
 from typing import Protocol
@@ -9,7 +10,7 @@ import numpy as np
 
 from earmark.audio.decode import load_audio
 from earmark.audio.limits import check_rate
-from earmark.audio.samples import RATE, Audio, Samples, join
+from earmark.audio.samples import RATE, Audio, Samples, join, release
 from earmark.errors import AudioError, LimitError, UsageError
 
 # Mono. G.711's two laws are known by their FFmpeg codecs, and the rest by their NumPy types.
@@ -114,6 +115,7 @@ class Resampler:
         if chunk.rate != self._rate:
             self._rate = chunk.rate
             self._resampler = av.AudioResampler(format="fltp", rate=RATE, threads=1)
+            weakref.finalize(self, release, self._resampler)
         samples = np.ascontiguousarray(chunk.samples[None])
         frame = av.AudioFrame.from_ndarray(samples, format="fltp", layout="mono")
         frame.sample_rate = chunk.rate

@@ -34,7 +34,10 @@ def score_attempts(
     stores: Iterable[DrawnStore],
     tries: int,
 ) -> ScoredTrials:
-    """A trial for each attempt of up to `tries` probes. Its score is that of all its speech."""
+    """A trial for each attempt of up to `tries` probes. Its score is that of all its speech.
+
+    As in the service, no attempt is rejected early.
+    """
     groups, stores = _grouped(experiment, tries), list(stores)
     joined = _joined(experiment, groups)
     attempts = [
@@ -44,7 +47,7 @@ def score_attempts(
     # What no gate lets through keeps its raw score.
     latest = [made.probes[group[0]] for group in groups]
     far = system.far * evidence.share_of_a_look(system.method)
-    accepted, rejected = np.zeros((2, len(joined.trials.target)), bool)
+    accepted = np.zeros(len(joined.trials.target), bool)
     for _ in range(max(map(len, groups))):
         _hear_next(system, attempts)
         due = np.array([_look(attempt) for attempt in attempts])
@@ -52,10 +55,8 @@ def score_attempts(
             latest[at] = evidence.pooled_probe(system.method, attempts[at].parts)
         sides = replace(made, probes=list(latest), screened=due)
         found = score_trials(system, joined, sides, stores, far=far)
-        if found.accepted is not None and found.rejected is not None:
-            is_ample = np.array([each.speech_s >= evidence.LEAST_TO_REJECT_S for each in attempts])
-            accepted |= found.accepted & ~rejected
-            rejected |= found.rejected & is_ample[joined.trials.probe] & ~accepted
+        if found.accepted is not None:
+            accepted |= found.accepted
     return (
         found if found.accepted is None else replace(found, accepted=accepted, rejected=~accepted)
     )

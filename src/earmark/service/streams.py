@@ -116,6 +116,8 @@ class _Stream:
             news.append(attempts.hear(ticket, piece))
             if not news[-1]["listening"]:
                 return news
+            if news[-1]["verdict"] == "accept":
+                self._listener.watch()
         if order == "finish":
             return [*news, attempts.finish(ticket)]
         return news or ([attempts.progress(ticket)] if order else [])

@@ -5,6 +5,7 @@ Where it cuts depends on the samples alone, and not on the chunks in which they 
 
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 from math import inf
 from typing import NamedTuple
 
@@ -19,7 +20,8 @@ from earmark.speech.repeats import SEARCHED_FRAMES
 from earmark.speech.speech import Speech
 
 _FIRST_PIECE_S = 2.5  # enough for most true speakers, who then need not wait for more
-_CHECKS_APART_S = (0.1, 0.8)
+# The search for speech costs a fifth as much as an embedding, so it waits until it may succeed.
+_CHECKS_APART_S, _SOUND_PER_SPEECH = (0.25, 0.8), 1.15
 
 
 class _Cuts(NamedTuple):
@@ -50,13 +52,17 @@ class Listener:
         self._resampler = Resampler()
         self._waiting = np.zeros(0, np.float32)
         self._until_check = 0
-        self._earlier: deque[Speech] = deque()
+        self._earlier: deque[Speech] | None = deque()
         self._begin_piece()
 
     @property
     def wanted_s(self) -> float:
         """Less sound than this cannot end a piece."""
         return (self._until_check - len(self._waiting)) / RATE
+
+    def watch(self) -> None:
+        """From now on, pieces are only watched for a change of voice, which no repeat can hide."""
+        self._answers, self._cuts, self._piece_s, self._earlier = False, _FREE_SPEECH, PIECE_S, None
 
     def recording(self, audio: Audio, origin: str) -> Heard:
         """A whole one, at 16 kHz."""
@@ -73,9 +79,8 @@ class Listener:
             if speech_s >= self._piece_s or has_paused or seconds >= self._cuts.longest_s:
                 yield self._end_piece(speech)
             else:
-                self._until_check = round(
-                    np.clip(self._piece_s - speech_s, *_CHECKS_APART_S) * RATE
-                )
+                missing_s = (self._piece_s - speech_s) * _SOUND_PER_SPEECH
+                self._until_check = round(np.clip(missing_s, *_CHECKS_APART_S) * RATE)
         if flush and (self._blocks or len(self._waiting)):
             yield self._end_piece(self._take(len(self._waiting)))
 
@@ -88,20 +93,20 @@ class Listener:
     def _begin_piece(self) -> None:
         self._detector = SpeechDetector()
         self._blocks: list[np.ndarray] = []
-        self._until_check = round((self._cuts.least_s + _FREE_SPEECH.pause_s) * RATE)
+        self._until_check = round(min(self._piece_s, PIECE_S) * _SOUND_PER_SPEECH * RATE)
 
     def _end_piece(self, speech: Speech) -> Heard:
         audio = Audio(np.concatenate(self._blocks), RATE)
-        self._begin_piece()
         if speech.quality.speech_s:
             self._piece_s = max(self._piece_s, PIECE_S)
+        self._begin_piece()
         return Heard(audio, self._new(speech), whole=self._answers)
 
     def _new(self, speech: Speech) -> Speech | None:
-        if not speech.quality.speech_s:
+        if self._earlier is None or not speech.quality.speech_s:
             return speech
         if new := new_parts([*self._earlier, speech])[-1]:
-            self._earlier.append(new)
+            self._earlier.append(replace(new, uncanonical=None))
         while sum(each.audio.seconds for each in self._earlier) > SEARCHED_FRAMES * STEP_S:
             self._earlier.popleft()
         return new

@@ -29,6 +29,7 @@ class StoredAttempt:
     name: str
     purpose: str
     version: int
+    erase_at: float
     data: bytes | None = field(repr=False)
 
 
@@ -59,7 +60,9 @@ class Attempts:
             return None
         self._voiceprints.check()
         data = row.data and self._voiceprints.cipher.decrypt(row.data, unnamed(id), "")
-        return StoredAttempt(id, row.digest, row.opener, row.name, row.purpose, row.version, data)
+        return StoredAttempt(
+            id, row.digest, row.opener, row.name, row.purpose, row.version, row.erase_at, data
+        )
 
     def update(self, old: StoredAttempt, data: bytes) -> None:
         """Raises `AttemptBusyError` unless it is still as `old` was read."""

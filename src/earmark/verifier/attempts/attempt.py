@@ -70,4 +70,6 @@ class Attempt:
     def _weigh(self, pieces: Iterator[Heard]) -> Decision:
         while self._state.is_listening and (piece := next(pieces, None)):
             self._state = self._hearing.hear(self._state, piece)
+            if self._state.is_watching:
+                self._listener.watch()
         return self._state.decision

@@ -89,14 +89,12 @@ class Hearing:
             return state
         if (claim := self._claim(state)) is None:
             return state.ended(Reason.VOICEPRINT_CHANGED)
-        state = replace(state, heard_s=state.heard_s + heard.audio.seconds)
         if state.is_watching:
-            if max(state.heard_s, self._now() - state.deadline + LIFETIME_S) > LONGEST_WATCH_S:
+            if self._now() - state.deadline + LIFETIME_S > LONGEST_WATCH_S:
                 return replace(state, watch=False)
             return watched(state, claim, heard.speech) if heard.speech else state
-        state = self._weighed(
-            replace(state, recordings=state.recordings + heard.whole), claim, heard
-        )
+        recordings, heard_s = state.recordings + heard.whole, state.heard_s + heard.audio.seconds
+        state = self._weighed(replace(state, recordings=recordings, heard_s=heard_s), claim, heard)
         if state.is_over:
             return state
         if (
