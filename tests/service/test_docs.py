@@ -36,7 +36,7 @@ def test_library(capsys):
     assert capsys.readouterr().out.startswith("accept match")
 
 
-@pytest.mark.parametrize("page", ["identification.md", "timelines.md"])
+@pytest.mark.parametrize("page", ["identification.md", "timelines.md", "attempts.md"])
 def test_who_speaks(page, capsys):
     exec(blocks(page, "python"), {})
     assert "john" in capsys.readouterr().out

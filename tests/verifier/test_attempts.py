@@ -175,3 +175,14 @@ def test_a_replaced_voiceprint_ends_its_attempts(voices, clips):
     assert waiting.hear(clips["john"]).reason == "voiceprint_changed"
     with pytest.raises(NotLearnableError, match="replaced"):
         finished.learn()
+
+
+def test_an_answer_to_expired_digits_adds_nothing_and_is_no_fault(voices, clock, monkeypatch):
+    monkeypatch.setattr("earmark.prompts.new_digits", lambda: examples.SPOKEN_DIGITS)
+    attempt = voices.attempt("john", prompt=True, far=0.05)
+    clock.now += 61
+    late = attempt.hear(examples.digits("john"))
+    assert (late.verdict, late.speech_seconds, "expired" in late.advice) == ("retry", 0, True)
+    assert attempt.hear(examples.digits("cori")).speech_seconds
+    attempt.finish()
+    assert attempt.learn().added_seconds

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, groupby
 
 import av
+import av.filter
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
@@ -80,7 +81,8 @@ def resampled_blocks(frames: Iterable[av.AudioFrame], rate: int) -> Iterator[Sam
 def release(resampler: av.AudioResampler) -> None:
     """Free one that is done with. PyAV's graph is a cycle of few objects that hold a megabyte, so
     the garbage collector would let hundreds of them pile up in a busy process."""
-    for part in gc.get_referents(resampler.graph):
+    graphs = [each for each in gc.get_referents(resampler) if isinstance(each, av.filter.Graph)]
+    for part in gc.get_referents(*graphs):
         if isinstance(part, dict | list):
             part.clear()
 

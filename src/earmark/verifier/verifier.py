@@ -1,22 +1,16 @@
 """The library's front door."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace as changed
+from collections.abc import Iterable
 from datetime import datetime, timedelta
-from itertools import islice
 from typing import Self, cast
 
 from earmark import prompts
 from earmark.audio import MAX_SECONDS, Audio, Source, describe, load_audio
-from earmark.decision.gates import ENROLMENT_SPEECH_S
 from earmark.decision.side import Side
-from earmark.decision.takes import reference_of
 from earmark.decision.verdict import Decision
 from earmark.errors import (
     CalibrationError,
-    NameTakenError,
     UnknownSpeakerError,
-    UnknownTakeError,
     UsageError,
 )
 from earmark.files import FilePath
@@ -26,14 +20,14 @@ from earmark.store import Store
 from earmark.store.archive import File, write_export
 from earmark.store.names import canonical_groups, canonical_name
 from earmark.store.prompts import Prompt
-from earmark.store.records import Speaker, StoredVoiceprint, moment
-from earmark.store.voiceprints import PAGE_ROWS
+from earmark.store.records import Speaker, StoredVoiceprint
 from earmark.system import System
 from earmark.turns import Progress, Timeline
 from earmark.verifier.attempts import Attempt, Hearing
 from earmark.verifier.basis import ThresholdBasis, basis_of
 from earmark.verifier.concealment import concealed
 from earmark.verifier.duplicates import Duplicates
+from earmark.verifier.enrolling import Enrolling, EnrolmentOptions
 from earmark.verifier.gallery import Gallery
 from earmark.verifier.importing import import_export
 from earmark.verifier.indexes import Indexes
@@ -45,11 +39,6 @@ from earmark.verifier.terms import Terms
 from earmark.verifier.verification import Verification
 from earmark.verifier.voiceprints import (
     described,
-    enrolled,
-    enrolment_of,
-    stamped,
-    takes_of,
-    voiceprint_of,
 )
 
 MAX_TOP = 1000
@@ -86,6 +75,7 @@ class Verifier:
         indexes = Indexes(self.store, self._systems)
         self._gallery = Gallery(self.store, self._systems, indexes, self._populations)
         self._duplicates = Duplicates(self.store, indexes, self._populations)
+        self._enrolling = Enrolling(self.store, self._systems, self._populations, self._duplicates)
         self._voiceprints.erase_expired()
 
     def __enter__(self) -> Self:
@@ -130,32 +120,8 @@ class Verifier:
             listen(source, channel=channel, max_seconds=self.max_seconds)
             for source in _several(recordings)
         ]
-        while True:  # until no other writer has changed this name meanwhile
-            old = self._voiceprints.get(name)
-            if old and new_only:
-                raise NameTakenError(name)
-            if old and not replace:
-                system, takes = self._systems.for_speaker(old.speaker), takes_of(old)
-                existing = reference_of(system.method, takes)
-                claims = self._populations.claims(system, name)
-            else:
-                system, takes, existing, claims = self.system, [], None, None
-            if old and old.speaker.fingerprint != system.fingerprint:
-                # A voiceprint is never changed into one that cannot be verified.
-                system.require_thresholds(self._populations.claims(system))
-            take = system.enrol(speeches, existing, trusted=trusted, claims=claims)
-            take = stamped(take, terms, trusted=trusted)
-            speaker = enrolled(name, system, terms, old.speaker if old else None)
-            new = voiceprint_of(speaker, [*takes, take], system, groups)
-            close_match = self._duplicates.closest(system, name, [*takes, take])
-            with self.store.database.write():
-                if self._voiceprints.swap(old, new, is_addition=bool(takes)):
-                    self._systems.keep(system)
-                    self._record_enrolment(name, actor, trusted)
-                    groups = self.store.groups.of(name)
-                    break
-        made = enrolment_of(new.speaker, take, groups)
-        return changed(made, replaced=bool(old and replace), close_match=close_match)
+        options = EnrolmentOptions(terms, groups, replace, trusted, actor, new_only)
+        return self._enrolling.one(name, speeches, options)
 
     def enroll_many(
         self,
@@ -174,23 +140,10 @@ class Verifier:
         A name that is already enrolled is an error, unless `replace`. Other writers wait while
         `references` is read, so have them ready. `trusted` records that they were made as trusted.
         """
-        system, joined = self.system, canonical_groups(groups)
         terms = Terms.of(self.store.database.clock(), consent, expires, clear_terms)
+        options = EnrolmentOptions(terms, canonical_groups(groups), replace, trusted, actor)
         named = ((canonical_name(name), take) for name, take in references)
-
-        def voiceprints() -> Iterator[StoredVoiceprint]:
-            while page := list(islice(named, PAGE_ROWS)):
-                earlier = self._voiceprints.described([name for name, _ in page]) if replace else {}
-                for name, take in page:
-                    self._record_enrolment(name, actor, trusted)
-                    speaker = enrolled(name, system, terms, earlier.get(name))
-                    yield voiceprint_of(
-                        speaker, [stamped(take, terms, trusted=trusted)], system, joined
-                    )
-
-        with self.store.database.write():
-            self._systems.keep(system)
-            return self._voiceprints.put_all(voiceprints(), replace=replace)
+        return self._enrolling.many(named, options)
 
     def verify(
         self,
@@ -338,18 +291,8 @@ class Verifier:
             if not self._voiceprints.delete(name):
                 raise UnknownSpeakerError(name)
             return
-        while True:  # until no other writer has changed this name meanwhile
-            takes = takes_of(old := self._require(name))
-            if len(others := [each for each in takes if each.id != take]) == len(takes):
-                raise UnknownTakeError(f"{name!r} has no take {take!r}")
-            if sum(each.quality.speech_s for each in others) < ENROLMENT_SPEECH_S:
-                raise UsageError(
-                    f"without that take, {name!r} would have under {ENROLMENT_SPEECH_S:g} s of "
-                    "speech: enrol more first, or delete the speaker"
-                )
-            speaker = changed(old.speaker, updated=moment(self.store.database.clock()))
-            if self._voiceprints.swap(old, voiceprint_of(speaker, others, None)):
-                return
+        while not self._enrolling.undo(self._require(name), take):
+            pass  # another writer changed the name meanwhile
 
     def thresholds(self, speaker: Speaker) -> ThresholdBasis:
         """What the verdicts on this speaker, and on all with their method, rest on."""
@@ -405,12 +348,6 @@ class Verifier:
         if group is not None:
             self.store.groups.require(group := canonical_name(group))
         return group
-
-    def _record_enrolment(self, name: str, actor: str | None, trusted: bool) -> None:
-        """Going round the same-person check is recorded, whoever does it."""
-        if actor or trusted:
-            reason = "trusted" if trusted else None
-            self.store.audit.record(actor or "library", "enroll", name, reason=reason)
 
     def _find(self, name: str) -> StoredVoiceprint | None:
         if (voiceprint := self._voiceprints.get(name)) is None:

@@ -42,6 +42,7 @@ from earmark.verifier.voiceprints import takes_of
 _WRONG_DIGITS = Fault(
     Reason.WRONG_DIGITS, "Those were not the digits asked for. Say the new ones clearly."
 )
+_OLD_DIGITS = Fault(Reason.WRONG_DIGITS, "Those digits had expired. Say the new ones.")
 # An enrolment is refused if it left out more of another's speech than this, for each second kept.
 _MOST_STRAY_SHARE = 0.5
 
@@ -136,7 +137,9 @@ class Hearing:
             return state.advised(REPEATED)
         if advised := gated(state, claim.system, heard.speech):
             return advised
-        if state.prompted and not (digits and prompts.says(heard.audio, digits)):
+        if state.prompted and not digits:
+            return state.advised(_OLD_DIGITS)
+        if digits and not prompts.says(heard.audio, digits):
             return replace(state, wrong_digits=True).advised(_WRONG_DIGITS)
         state = with_part(state, claim, heard.speech)
         is_due = len(state.takes) > count and look_is_due(state.speech_s, state.looked_s)
