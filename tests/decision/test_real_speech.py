@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from earmark import Verifier, listen, load_system
+from earmark import Audio, Verifier, examples, listen, load_system
 from earmark.cli import main
 from earmark.errors import UnusableSpeechError
 from earmark.evaluation.evaluate import evaluate
@@ -219,3 +219,12 @@ def test_an_evaluation_of_attempts_gives_the_verdicts_of_real_ones(data, campplu
             for probe in attempts[sides.probe[at]]:
                 attempt.hear(probe.recordings[0].path)
             assert bool(attempt.finish()) == pooled.accepted[at]
+
+
+def test_a_brief_enrolment_behind_an_announcement_is_refused(data, campplus):
+    opening = listen(examples.enrolment("ljspeech")[0]).audio.cut(0, 3).samples
+    firsts = {e.speaker: e for e in read_experiment(data / "libri" / "list.tsv").references}
+    for entry in firsts.values():
+        speech = np.concatenate([listen(each.path).audio.samples for each in entry.recordings[:2]])
+        with pytest.raises(UnusableSpeechError, match="one voice"):
+            campplus.enrol([listen(Audio(np.concatenate([opening, speech[:48_000]]), 16_000))])

@@ -1,5 +1,7 @@
 """Attempts over HTTP, in each database."""
 
+from types import SimpleNamespace
+
 import pytest
 from fastapi.testclient import TestClient
 from sqlalchemy import select
@@ -200,9 +202,12 @@ def test_a_changed_voiceprint_purges_its_attempts(admin, verifier, clips, change
         == 409
     )
     assert waiting.result()["reason"] == "voiceprint_changed"
+    assert waiting.result()["expires"] == waiting.fields["expires"]
 
 
-def test_the_store_holds_no_token_and_forgets_in_minutes(admin, verifier, clock, clips):
+def test_the_store_holds_no_token_and_forgets_in_minutes(
+    admin, verifier, clock, clips, location, monkeypatch
+):
     attempt = Opened(admin)
     attempt.say(clips["cori"])
     stored = verifier.store.attempts.get(attempt.fields["id"])
@@ -215,7 +220,8 @@ def test_the_store_holds_no_token_and_forgets_in_minutes(admin, verifier, clock,
         verifier.store.attempts.update(stored, stored.data)
     clock.now += 601
     assert attempt.result()["code"] == "unknown_attempt"
-    verifier.store.attempts.erase_old()
+    monkeypatch.setattr("earmark.store.database.time", SimpleNamespace(time=clock))
+    Verifier(location, key="key").close()
     with verifier.store.database.read() as connection:
         assert not connection.execute(select(attempts)).all()
 
@@ -233,3 +239,10 @@ def test_other_origins_reach_only_a_token_s_routes_and_none_by_default(verifier)
     assert not any(allowed(shop, path) for path in ("/v1/attempts/0", "/v1/speakers/ana/attempts"))
     with pytest.raises(UsageError, match="origin"):
         create_app(verifier, origins=["*"])
+
+
+def test_an_enrolment_is_refused_at_a_second_voice(admin):
+    attempt = Opened(admin, "new", purpose="enroll")
+    attempt.say(pcm("ljspeech"), raw=RAW)
+    told = attempt.say(pcm("john", 0, 4), raw=RAW)
+    assert (told["verdict"], told["reason"]) == ("refused", "several_voices")

@@ -4,9 +4,10 @@ import wave
 import numpy as np
 import pytest
 
-from earmark import Audio, System, Verifier, examples, load_audio
+from earmark import Audio, System, Verifier, examples, listen, load_audio
 from earmark.audio import RATE
 from earmark.errors import AudioError, NotLearnableError, UnknownSpeakerError, UsageError
+from earmark.verifier.voiceprints import takes_of
 
 
 @pytest.fixture
@@ -186,3 +187,29 @@ def test_an_answer_to_expired_digits_adds_nothing_and_is_no_fault(voices, clock,
     assert attempt.hear(examples.digits("cori")).speech_seconds
     attempt.finish()
     assert attempt.learn().added_seconds
+
+
+def test_an_answer_is_scored_whole(voices, monkeypatch):
+    monkeypatch.setattr("earmark.prompts.says", lambda *_: next(passing))
+    passing, attempt = iter([False, True]), voices.attempt("john", prompt=True)
+    first = talk("cori").cut(0, 2)
+    attempt.hear(as_file(first))
+    both = as_file(Audio(np.concatenate([first.samples, talk("john").cut(0, 2.5).samples]), RATE))
+    assert attempt.hear(both).speech_seconds == listen(both).quality.speech_s
+
+
+def test_calls_add_evidence_after_wideband_speech(voices):
+    attempt, call = voices.attempt("john"), talk("cori").resampled(8000)
+    scores = [
+        attempt.hear(as_file(part)).score
+        for part in (call.cut(0, 0), talk("cori").cut(0, 1.8), call.cut(2, 6))
+    ]
+    assert scores[0] is None
+    assert scores[2] != pytest.approx(scores[1], abs=0.01)
+
+
+def test_a_learnt_take_can_meet_calls(voices, clips):
+    attempt = voices.attempt("john")
+    attempt.hear(clips["john"])
+    attempt.learn()
+    assert all(take.telephone for take in takes_of(voices.store.voiceprints.get("john")))

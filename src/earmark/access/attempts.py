@@ -73,7 +73,9 @@ class GuardedAttempts:
             any_name=not is_admin(key),
         )
         with self._store.database.write():
-            id, token = self._store.attempts.add(key.name, name, purpose, state.to_bytes())
+            id, token = self._store.attempts.add(
+                key.name, name, purpose, state.deadline, state.to_bytes()
+            )
             self._store.audit.record(key.name, action, name, "opened")
         opened = {"id": id, "token": token, "name": name, "purpose": purpose}
         return opened | {"expires": moment(state.deadline), "digits": state.digits}
@@ -163,11 +165,7 @@ class GuardedAttempts:
         stored = self._store.attempts.get(ticket.id)
         if stored and ticket.token and hmac.compare_digest(stored.digest, digest(ticket.token)):
             state = _state_of(stored)
-            if (
-                not stored.data
-                or state.is_watching
-                or self._store.database.clock() < state.deadline
-            ):
+            if state.is_watching or self._store.database.clock() < state.deadline:
                 return stored, state
         raise AuthenticationError("that is not this attempt's token, or it has expired")
 
@@ -189,7 +187,8 @@ def _action(purpose: Purpose) -> str:
 
 def _state_of(stored: StoredAttempt) -> AttemptState:
     if stored.data is None:
-        return AttemptState(stored.name, Purpose(stored.purpose)).ended(Reason.VOICEPRINT_CHANGED)
+        purged = AttemptState(stored.name, Purpose(stored.purpose), deadline=stored.deadline)
+        return purged.ended(Reason.VOICEPRINT_CHANGED)
     return AttemptState.from_bytes(stored.data)
 
 

@@ -16,11 +16,12 @@ from earmark.decision.verdict import Decision
 from earmark.errors import UnusableSpeechError, UsageError
 from earmark.reasons import Reason
 from earmark.speech import Speech, joined, origin_of, pooled
-from earmark.speech.pieces import without_repeats
+from earmark.speech.pieces import ends, without_repeats
 
 # Recordings that arrive together are presumed to be of one person, unless the evidence is against.
-_LEAST_LLR_TOGETHER = -1.5
+LEAST_LLR_TOGETHER = -1.5
 _MOST_COMPARED = 8
+_BRIEF_ENROLMENT_S, _LEAST_WITH_ENDS_S = 12, 4
 _WAY_ROUND = "If you know by other means that it is them, enrol it as trusted (--trusted)"
 
 Decide = Callable[[Side, Side], Decision]
@@ -48,6 +49,8 @@ def admit(
                 raise _refusal(decision, speech, "was not accepted as the person who is enrolled")
     elif decide:
         _require_one_person(_long_enough_to_judge(speeches), maker, decide)
+        if _seconds(speeches) < _BRIEF_ENROLMENT_S:
+            _require_like_ends(speeches, maker, decide)
     return speeches
 
 
@@ -77,9 +80,18 @@ def _require_one_person(speeches: Sequence[Speech], maker: SideMaker, decide: De
         decision = decide(reference, maker.probe(speech, telephone=mixed))
         unjudged = decision.reason == Reason.UNCALIBRATED_BAND
         # Where all are in a band that cannot be judged, no verdict can come of the voiceprint.
-        if mixed if unjudged else not (decision.llr or 0) > _LEAST_LLR_TOGETHER:
+        if mixed if unjudged else not (decision.llr or 0) > LEAST_LLR_TOGETHER:
             finding = f"does not sound like the person in {speeches[0].origin}"
             raise _refusal(decision, speech, finding)
+
+
+def _require_like_ends(speeches: Sequence[Speech], maker: SideMaker, decide: Decide) -> None:
+    """A brief enrolment has few windows to show an announcement, which would be much of it."""
+    for speech in speeches:
+        if speech.audio.seconds >= _LEAST_WITH_ENDS_S:
+            start, end = ends(speech)
+            if (decide(maker.reference([start]), maker.probe(end)).llr or 0) < LEAST_LLR_TOGETHER:
+                raise SEVERAL_VOICES.error(speech.origin)
 
 
 def _long_enough_to_judge(speeches: Sequence[Speech]) -> list[Speech]:

@@ -41,7 +41,11 @@ def pooled_probe(method: Method, probes: Sequence[Take]) -> Take:
 
 
 def pooled_take(method: Method, takes: Sequence[Take]) -> Take:
+    """In the band that holds most of their speech."""
     whole = reference_of(method, takes)
+    calls_s = sum(take.quality.speech_s for take in takes if take.quality.narrow)
+    if whole.telephone and calls_s > whole.quality.speech_s:
+        whole = whole.telephone
     pieces = [p for take in takes for p in take.pieces if p.quality.narrow == whole.quality.narrow]
     longest = sorted(pieces, key=lambda piece: -piece.quality.speech_s)[:MAX_PIECES]
     return Take(whole.template, whole.quality, whole.telephone, tuple(longest))

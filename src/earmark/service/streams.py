@@ -118,6 +118,8 @@ class _Stream:
                 return news
             if news[-1]["verdict"] == "accept":
                 self._listener.watch()
+        if self._listener.has_speech:
+            self._last_speech = time.monotonic()
         if order == "finish":
             return [*news, attempts.finish(ticket)]
         return news or ([attempts.progress(ticket)] if order else [])

@@ -44,7 +44,8 @@ class Heard(NamedTuple):
 
 
 class Listener:
-    """For `answers` to prompts, a piece is a whole answer, however long."""
+    """For `answers` to prompts, a piece is a whole answer, however long. Nothing is left out
+    of it, since its digits vouch for just the sound that says them."""
 
     def __init__(self, *, answers: bool = False) -> None:
         self._answers, self._cuts = answers, _ANSWER if answers else _FREE_SPEECH
@@ -52,7 +53,7 @@ class Listener:
         self._resampler = Resampler()
         self._waiting = np.zeros(0, np.float32)
         self._until_check = 0
-        self._earlier: deque[Speech] | None = deque()
+        self._earlier: deque[Speech] | None = None if answers else deque()
         self._begin_piece()
 
     @property
@@ -88,10 +89,13 @@ class Listener:
         block, self._waiting = np.split(self._waiting, [count])
         self._blocks.append(block)
         self._detector.hear(block)
-        return self._detector.speech()
+        speech = self._detector.speech()
+        self.has_speech = bool(speech.segments)
+        return speech
 
     def _begin_piece(self) -> None:
         self._detector = SpeechDetector()
+        self.has_speech = False  # in the unfinished piece
         self._blocks: list[np.ndarray] = []
         self._until_check = round(min(self._piece_s, PIECE_S) * _SOUND_PER_SPEECH * RATE)
 

@@ -12,7 +12,7 @@ from earmark.speech.repeats import repeated_frames
 from earmark.speech.speech import Speech, joined
 
 PIECE_S = 3.0
-_SHORTEST_PIECE_S = 2.0
+_SHORTEST_PIECE_S, _END_S = 2.0, 2.5
 # Less than this of a recording is only what the search for copies missed at its edges.
 _LEAST_NEW_S = 0.3
 
@@ -33,6 +33,13 @@ def pieces(speeches: Sequence[Speech], most: int) -> list[Speech]:
             scraps = []
     chosen = np.linspace(0, len(found) - 1, min(most, len(found))).round().astype(int)
     return [found[at] for at in chosen]
+
+
+def ends(speech: Speech) -> tuple[Speech, Speech]:
+    """Its start and its end, without overlap."""
+    samples = speech.audio.samples
+    count = min(len(samples) // 2, round(_END_S * RATE))
+    return _part(speech, samples[:count]), _part(speech, samples[-count:])
 
 
 def without_repeats(speeches: Sequence[Speech]) -> list[Speech]:

@@ -2,11 +2,12 @@
 
 import re
 import secrets
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from sqlalchemy import bindparam, select
 
-from earmark.errors import AttemptBusyError
+from earmark.errors import AttemptBusyError, StoreError
 from earmark.store.database import Database
 from earmark.store.encryption import unnamed
 from earmark.store.keys import digest
@@ -29,6 +30,7 @@ class StoredAttempt:
     name: str
     purpose: str
     version: int
+    deadline: float
     erase_at: float
     data: bytes | None = field(repr=False)
 
@@ -37,7 +39,9 @@ class Attempts:
     def __init__(self, database: Database, voiceprints: Voiceprints) -> None:
         self._database, self._voiceprints = database, voiceprints
 
-    def add(self, opener: str, name: str, purpose: str, data: bytes) -> tuple[str, str]:
+    def add(
+        self, opener: str, name: str, purpose: str, deadline: float, data: bytes
+    ) -> tuple[str, str]:
         """Its id, and its token, which cannot be shown again."""
         id, token = secrets.token_hex(_ID_BYTES), f"ea_{secrets.token_urlsafe(32)}"
         row = {
@@ -48,7 +52,9 @@ class Attempts:
             "purpose": purpose,
         }
         with self._database.write() as connection:
-            connection.execute(table.insert(), row | self._contents(id, 0, data))
+            connection.execute(
+                table.insert(), row | {"deadline": deadline} | self._contents(id, 0, data)
+            )
         return id, token
 
     def get(self, id: str) -> StoredAttempt | None:
@@ -60,9 +66,7 @@ class Attempts:
             return None
         self._voiceprints.check()
         data = row.data and self._voiceprints.cipher.decrypt(row.data, unnamed(id), "")
-        return StoredAttempt(
-            id, row.digest, row.opener, row.name, row.purpose, row.version, row.erase_at, data
-        )
+        return replace(StoredAttempt(**row._asdict()), data=data)
 
     def update(self, old: StoredAttempt, data: bytes) -> None:
         """Raises `AttemptBusyError` unless it is still as `old` was read."""
@@ -75,8 +79,13 @@ class Attempts:
                 )
 
     def erase_old(self) -> None:
-        with self._database.write() as connection:
-            connection.execute(table.delete().where(table.c.erase_at <= self._database.clock()))
+        """Costs one look at an index when there are none. A read-only store just hides them."""
+        old = table.c.erase_at <= self._database.clock()
+        with self._database.read() as connection:
+            if connection.scalar(select(table.c.id).where(old).limit(1)) is None:
+                return
+        with suppress(StoreError), self._database.write() as connection:
+            connection.execute(table.delete().where(old))
 
     def _contents(self, id: str, version: int, data: bytes) -> dict[str, object]:
         """Within a write. It takes the serials' lock, so that no rotation of the key slips by."""

@@ -113,6 +113,7 @@ attempts = Table(
     Column("name", _Name, nullable=False, index=True),
     Column("purpose", Text, nullable=False),
     Column("version", Integer, nullable=False),
+    Column("deadline", Double, nullable=False),
     Column("erase_at", Double, nullable=False, index=True),
     Column("data", Erasable),
 )

@@ -8,7 +8,7 @@ from earmark.decision.side import Side
 from earmark.decision.takes import reference_of
 from earmark.decision.templates import SideMaker
 from earmark.decision.verdict import Decision
-from earmark.errors import CalibrationError, UnusableSpeechError
+from earmark.errors import UnusableSpeechError
 from earmark.speech import Speech
 from earmark.store import Store
 from earmark.system import System
@@ -74,11 +74,11 @@ class Gallery:
         self, audio: Audio, speech: Speech, group: str | None, progress: Progress | None
     ) -> Timeline:
         voices = Voices(audio, speech, self._embed(group), progress)
-        try:
-            turns = voices.named([each.name for each in self._each(voices, 1, group, None)])
-        except CalibrationError:  # a system that can give no verdicts yet names nobody
-            turns = tuple(voices.turns)
-        return Timeline(turns, audio.seconds)
+        systems = [index.system for index in self._indexes.of(group)]
+        if not any(each.has_thresholds(self._populations.claims(each)) for each in systems):
+            return Timeline(tuple(voices.turns), audio.seconds)
+        names = [each.name for each in self._each(voices, 1, group, None)]
+        return Timeline(voices.named(names), audio.seconds)
 
     def _each(
         self, voices: Voices, top: int, group: str | None, far: float | None

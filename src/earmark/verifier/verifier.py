@@ -77,6 +77,7 @@ class Verifier:
         self._duplicates = Duplicates(self.store, indexes, self._populations)
         self._enrolling = Enrolling(self.store, self._systems, self._populations, self._duplicates)
         self._voiceprints.erase_expired()
+        self.store.attempts.erase_old()
 
     def __enter__(self) -> Self:
         return self

@@ -43,8 +43,6 @@ _WRONG_DIGITS = Fault(
     Reason.WRONG_DIGITS, "Those were not the digits asked for. Say the new ones clearly."
 )
 _OLD_DIGITS = Fault(Reason.WRONG_DIGITS, "Those digits had expired. Say the new ones.")
-# An enrolment is refused if it left out more of another's speech than this, for each second kept.
-_MOST_STRAY_SHARE = 0.5
 
 
 class Hearing:
@@ -98,6 +96,8 @@ class Hearing:
         state = self._weighed(replace(state, recordings=recordings, heard_s=heard_s), claim, heard)
         if state.is_over:
             return state
+        if state.purpose is Purpose.ENROLL and state.second_voice:
+            return state.ended(**vars(SEVERAL_VOICES))
         if (
             state.progress == 1
             or state.recordings >= MOST_RECORDINGS
@@ -117,7 +117,7 @@ class Hearing:
             return state.ended(Reason.VOICEPRINT_CHANGED)
         if state.purpose is Purpose.ENROLL:
             fault = find_fault(Quality(0, state.speech_s), min_speech_s=ENROLMENT_SPEECH_S)
-            if state.stray_s > _MOST_STRAY_SHARE * state.speech_s:
+            if state.heard_another:
                 return state.ended(**vars(SEVERAL_VOICES))
             if state.speech_s >= ENROLMENT_SPEECH_S:
                 return state.ended(Reason.ENROLLED)

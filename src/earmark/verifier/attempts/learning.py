@@ -51,7 +51,7 @@ class Learning:
             "it was learnt already": state.is_learnt,
             _CHANGED: not state.lineage or state.reason is Reason.VOICEPRINT_CHANGED,
             "it heard wrong digits": state.wrong_digits,
-            "it heard more than one voice": state.stray_s or state.voice_changed,
+            "it heard more than one voice": state.heard_another or state.voice_changed,
             "it heard no usable speech": not state.takes,
             "it is too old": self._store.database.clock() > state.deadline + KEPT_S,
         }

@@ -16,6 +16,7 @@ LIFETIME_S = 300  # by the clock, and of audio
 LONGEST_WATCH_S = 2 * 3600
 MOST_ANSWERS = 3
 KEEP_SPEAKING = Fault(Reason.KEEP_SPEAKING, "Keep speaking.")
+_MOST_STRAY_SHARE = 0.5  # of the speech that counts
 _KIND = "stored attempt"
 
 
@@ -49,7 +50,8 @@ class AttemptState:
     recordings: int = 0
     heard_s: float = 0
     looked_s: float = 0  # the speech at the last look
-    stray_s: float = 0  # speech that was left out as another's
+    stray_s: float = 0  # speech that was left out as perhaps another's
+    second_voice: bool = False  # some of which surely was
     wrong_digits: bool = False
     prompt_id: str | None = None
     digits: str | None = None
@@ -84,6 +86,10 @@ class AttemptState:
     @property
     def is_scored(self) -> bool:
         return self.look_reason is not None or self.wrong_digits
+
+    @property
+    def heard_another(self) -> bool:
+        return self.second_voice or self.stray_s > _MOST_STRAY_SHARE * self.speech_s
 
     @property
     def progress(self) -> float:

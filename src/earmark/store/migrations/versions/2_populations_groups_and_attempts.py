@@ -52,6 +52,7 @@ def upgrade() -> None:
         Column("name", name, nullable=False, index=True),
         Column("purpose", Text, nullable=False),
         Column("version", Integer, nullable=False),
+        Column("deadline", Double, nullable=False),
         Column("erase_at", Double, nullable=False, index=True),
         Column("data", LargeBinary),
     )
