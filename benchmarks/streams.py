@@ -84,7 +84,10 @@ def _call(voices, name, paths, seconds):
 async def _run(url, pid, calls, at_once):
     memory = []
     async with httpx.AsyncClient(
-        base_url=url, headers={"Authorization": f"Bearer {_KEY}"}, timeout=60, trust_env=False
+        base_url=url,
+        headers={"Authorization": f"Bearer {_KEY}", "Connection": "close"},
+        timeout=60,
+        trust_env=False,
     ) as client:
         if at_once == 1:
             results = [await _speak(client, call, 0) for call in calls]
