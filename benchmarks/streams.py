@@ -22,6 +22,7 @@ from earmark import Audio, Verifier
 from earmark.audio import RATE
 
 _CALL_RATE, _CHUNK_S, _CALL_S, _LONE_CALL_S = 8000, 0.02, 40, 5
+_QUICK_S = 4.5  # too brief for a second piece
 _RAMP_S = 5  # over which the calls begin
 _KEY = "the-benchmark's-own-key"
 
@@ -92,8 +93,11 @@ async def _run(url, pid, calls, at_once):
         if at_once == 1:
             results = [await _speak(client, call, 0) for call in calls]
         else:
-            # Calls that fail would end early, and lock their names.
-            calls = list(islice(cycle(each for each in calls if each.deciding), at_once))
+            # Calls that do not pass at once would lock the names that they share.
+            quick = [
+                each for each in calls if each.deciding and each.deciding * _CHUNK_S < _QUICK_S
+            ]
+            calls = list(islice(cycle(quick), at_once))
             starts = np.linspace(0, _RAMP_S, at_once)
             running = asyncio.gather(
                 *(_speak(client, *each) for each in zip(calls, starts, strict=True))
