@@ -10,7 +10,9 @@ ROOT = Path(__file__).parents[2]
 CODES = {"": {0}, "accept": {0}, "not accepted": {1, 3}, "retry": {3}}
 
 
-@pytest.mark.parametrize("page", ["getting-started.md", "command.md", "prompts.md", "identification.md"])
+@pytest.mark.parametrize(
+    "page", ["getting-started.md", "command.md", "prompts.md", "identification.md"]
+)
 def test_examples(run, monkeypatch, page):
     Path("examples").symlink_to(ROOT / "examples")
     blocks = re.findall("```sh\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S)

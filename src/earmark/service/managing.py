@@ -60,7 +60,8 @@ async def enroll(
     with caller.queue.place(caller.key.name):
         uploads = await read_uploads(request, caller.limits, most=MAX_FILES)
         enrol = caller.gatekeeper.enroll
-        made = await caller.queue.run(enrol, caller.key, name, uploads, **options.model_dump())
+        chosen = options.model_dump(exclude={"group"}) | {"groups": options.group}
+        made = await caller.queue.run(enrol, caller.key, name, uploads, **chosen)
     return made.to_dict()
 
 

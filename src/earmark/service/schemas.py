@@ -68,7 +68,7 @@ class EnrolmentOptions(AudioOptions):
     trusted: bool = Field(
         False, description="Vouch for who speaks, in place of the same-person check. Audited."
     )
-    groups: list[Group] = Field([], alias="group", description="To join. May be repeated.")
+    group: list[Group] = Field([], description="To join. May be repeated.")
     consent: str | None = Field(None, max_length=MAX_NOTE_LENGTH, description="A note to keep.")
     expires: AwareDatetime | None = Field(None, description="When to erase the voiceprint.")
     clear_terms: bool = Field(False, description="Drop the earlier consent note and expiry.")
