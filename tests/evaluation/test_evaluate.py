@@ -118,12 +118,18 @@ def test_each_file_is_decoded_once_and_a_symmetric_method_sees_it_once(decoded, 
     systems = [load_system("sphericity"), load_system("vq")]
     kind, seen = type(systems[0].method), []
     vectors = kind.frame_vectors
-    monkeypatch.setattr(kind, "frame_vectors", lambda *given: seen.append(1) or vectors(*given))
+
+    def spy(method, audio):
+        seen.append(audio.seconds)
+        return vectors(method, audio)
+
+    monkeypatch.setattr(kind, "frame_vectors", spy)
     a, b = (str(path) for path in examples.enrolment("cori"))
     whole, first, second = Recording(a), Recording(b, span=(0, 3)), Recording(b, span=(3, 6))
     made = make_sides(systems, [(whole, first), (whole,)], [whole, second], workers=ALONE)
     assert decoded == {a: 1, b: 1}
-    assert len(seen) == 3
+    # The three recordings, and the two ends that a brief enrolment has compared.
+    assert (len(seen), seen.count(2.5)) == (5, 2)
     assert [sides.probes[1].quality.duration_s for sides in made] == [3, 3]
 
 
