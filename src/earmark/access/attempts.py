@@ -10,10 +10,11 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from earmark.access.lockouts import refuse_if_locked
 from earmark.access.scopes import is_admin, require_rate_allowed
 from earmark.audio import Source, describe, load_audio
 from earmark.decision.verdict import Decision
-from earmark.errors import AttemptOverError, AuthenticationError, LockedError, UnknownAttemptError
+from earmark.errors import AttemptOverError, AuthenticationError, UnknownAttemptError
 from earmark.reasons import Reason
 from earmark.speech.listener import Heard, Listener
 from earmark.store.attempts import KEPT_S, StoredAttempt
@@ -176,9 +177,7 @@ class GuardedAttempts:
         return stored, _state_of(stored).at(self._store.database.clock())
 
     def _require_unlocked(self, actor: str, name: str, wait_s: float) -> None:
-        if wait_s:
-            self._store.audit.record(actor, "attempt", name, "locked")
-            raise LockedError("failed attempts for this name", wait_s)
+        refuse_if_locked(self._store.audit, actor, "attempt", name, wait_s)
 
 
 def _action(purpose: Purpose) -> str:

@@ -8,16 +8,16 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from datetime import datetime
-from typing import Any, NoReturn
+from typing import Any
 
 from earmark.access.attempts import GuardedAttempts
+from earmark.access.lockouts import refuse_if_locked
 from earmark.access.scopes import disclosed, is_admin, least_scope, may_search, require_rate_allowed
 from earmark.audio import Source
 from earmark.decision.verdict import Decision
 from earmark.errors import (
     AuthenticationError,
     ForbiddenError,
-    LockedError,
     PromptLimitError,
     QuotaError,
     UnusableSpeechError,
@@ -261,18 +261,13 @@ class Gatekeeper:
             wait_s = self._store.guesses.settle(name, accepted=bool(decision)) if scored else 0
             if not wait_s:
                 self._store.audit.record(key.name, action, name, decision.verdict, decision.reason)
-        if wait_s:
-            self._refuse_locked(key, action, name, wait_s)
+        refuse_if_locked(self._store.audit, key.name, action, name, wait_s)
         self._observe(action, concealed(decision))
         return {"name": name, **disclosed(key, decision)}
 
     def _require_unlocked(self, key: ApiKey, action: str, name: str) -> None:
-        if wait_s := self._store.guesses.locked_for(name):
-            self._refuse_locked(key, action, name, wait_s)
-
-    def _refuse_locked(self, key: ApiKey, action: str, name: str, wait_s: float) -> NoReturn:
-        self._store.audit.record(key.name, action, name, "locked")
-        raise LockedError("failed attempts for this name", wait_s)
+        wait_s = self._store.guesses.locked_for(name)
+        refuse_if_locked(self._store.audit, key.name, action, name, wait_s)
 
     @contextmanager
     def _recorded(

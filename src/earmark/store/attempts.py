@@ -5,7 +5,7 @@ import secrets
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import Connection, bindparam, select
 
 from earmark.errors import AttemptBusyError, StoreError
 from earmark.store.database import Database
@@ -53,7 +53,8 @@ class Attempts:
         }
         with self._database.write() as connection:
             connection.execute(
-                table.insert(), row | {"deadline": deadline} | self._contents(id, 0, data)
+                table.insert(),
+                row | {"deadline": deadline} | self._contents(connection, id, 0, data),
             )
         return id, token
 
@@ -72,7 +73,7 @@ class Attempts:
         """Raises `AttemptBusyError` unless it is still as `old` was read."""
         same = table.update().filter_by(id=old.id, version=old.version)
         with self._database.write() as connection:
-            contents = self._contents(old.id, old.version + 1, data)
+            contents = self._contents(connection, old.id, old.version + 1, data)
             if not connection.execute(same.values(contents)).rowcount:
                 raise AttemptBusyError(
                     "the attempt changed meanwhile: send one recording at a time"
@@ -87,10 +88,11 @@ class Attempts:
         with suppress(StoreError), self._database.write() as connection:
             connection.execute(table.delete().where(old))
 
-    def _contents(self, id: str, version: int, data: bytes) -> dict[str, object]:
-        """Within a write. It takes the serials' lock, so that no rotation of the key slips by."""
-        with self._database.write() as connection:
-            take_serials(connection, 0)
+    def _contents(
+        self, connection: Connection, id: str, version: int, data: bytes
+    ) -> dict[str, object]:
+        """It takes the serials' lock, so that no rotation of the key slips by."""
+        take_serials(connection, 0)
         self._voiceprints.check()
         data = self._voiceprints.cipher.encrypt(data, unnamed(id), "")
         return {"version": version, "erase_at": self._database.clock() + KEPT_S, "data": data}

@@ -11,11 +11,10 @@ from earmark.store.records import Speaker
 from earmark.store.schema import voiceprints as table
 from earmark.store.search_blocks import SearchRows, read_rows, rewrite_rows
 from earmark.store.serials import take_serials
-from earmark.store.voiceprints import Voiceprints
+from earmark.store.voiceprints import WITHOUT_DATA, Voiceprints
 
 _NEXT = (
-    select(table)
-    .where(table.c.fingerprint > bindparam("after"))
+    WITHOUT_DATA.where(table.c.fingerprint > bindparam("after"))
     .order_by(table.c.fingerprint)
     .limit(1)
 )

@@ -35,7 +35,8 @@ _PURGE = (
     .values(data=None, version=attempts.c.version + 1)
 )
 _LAST_SERIAL = select(state.c.serial)
-_DESCRIBED = select(*(column for column in table.c if column.name != "data")).where(_LIVE)
+WITHOUT_DATA = select(*(column for column in table.c if column.name != "data"))
+_DESCRIBED = WITHOUT_DATA.where(_LIVE)
 
 
 @dataclass(frozen=True)

@@ -78,10 +78,8 @@ class Duplicates:
         system, askers = index.system, list(probes)
         nearest = index.nearest(list(probes.values()), _NEIGHBOURS)
         found = self._store.voiceprints.by_serial(np.unique(nearest).tolist())
-        names, row_of = (
-            [v.speaker.name for v in found],
-            {v.serial: at for at, v in enumerate(found)},
-        )
+        names = [each.speaker.name for each in found]
+        row_of = {each.serial: at for at, each in enumerate(found)}
         trials = [
             (row_of[serial], column)
             for column, serials in enumerate(nearest.tolist())
@@ -95,12 +93,12 @@ class Duplicates:
         # A few duplicates would be all that a small population knows of its impostors.
         is_heeded = len(index) >= AMPLE_MEMBERS or system.calibration is None
         rows, columns = np.transpose(trials)
-        scores = system.at(max(_RATE, system.far)).score(
+        scores = system.score(
             [reference_of(system.method, takes_of(each, with_pieces=False)) for each in found],
             list(probes.values()),
             (rows, columns),
             claims=claims if is_heeded else None,
-            query=Query(len(index)),
+            query=Query(len(index), far=max(_RATE, system.far)),
         )
         pairs = [sorted((names[row], askers[column])) for row, column in trials]
         return [

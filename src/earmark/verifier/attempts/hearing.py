@@ -170,7 +170,7 @@ class Hearing:
         else:
             voiceprint = self._stand_in(state.name, state.purpose)
         takes = takes_of(voiceprint, with_pieces=False) if voiceprint else []
-        if not {take.id for take in takes} >= set(state.lineage):
+        if not state.lineage_is_in(takes):
             return None
         if (system := self._system(voiceprint)).fingerprint != state.fingerprint:
             return None

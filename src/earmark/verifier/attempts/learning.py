@@ -32,10 +32,9 @@ class Learning:
     def learn(self, state: AttemptState, actor: str) -> Enrolment:
         if cause := self._obstacle(state):
             raise NotLearnableError(f"this attempt cannot be learnt: {cause}")
-        while old := self._store.voiceprints.get(
-            state.name
-        ):  # until no other writer has come between
-            if not {take.id for take in takes_of(old, with_pieces=False)} >= set(state.lineage):
+        # Again, if another writer comes between.
+        while old := self._store.voiceprints.get(state.name):
+            if not state.lineage_is_in(takes_of(old, with_pieces=False)):
                 break
             system = self._systems.for_speaker(old.speaker)
             with self._store.database.write():

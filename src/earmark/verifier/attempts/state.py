@@ -1,5 +1,6 @@
 """All that an attempt knows between one recording and the next. It holds no audio."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 
@@ -112,6 +113,10 @@ class AttemptState:
         verdict = Verdict.ACCEPT if self.is_accepted else verdict
         figures = self.score, self.llr, self.method, self.speech_s
         return Decision(verdict, self.reason, self.advice, *figures)
+
+    def lineage_is_in(self, takes: Iterable[Take]) -> bool:
+        """Whether a voiceprint of these takes has lost none that it had at the start."""
+        return {take.id for take in takes} >= set(self.lineage)
 
     def advised(self, fault: Fault) -> "AttemptState":
         return replace(self, reason=fault.reason, advice=fault.advice)
