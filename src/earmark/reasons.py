@@ -22,6 +22,7 @@ class Reason(StrEnum):
     # Identification.
     NOBODY = auto()
     AMBIGUOUS = auto()
+    LOCKED = auto()  # in the service
 
     # Attempts.
     KEEP_SPEAKING = auto()

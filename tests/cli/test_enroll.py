@@ -1,6 +1,7 @@
+import re
 from pathlib import Path
 
-from earmark import examples
+from earmark import Verifier, examples
 
 JOHN, CORI = examples.probes("john")[0], examples.probes("cori")[0]
 
@@ -44,3 +45,26 @@ def test_info_lists_takes_and_delete_undoes_one(run):
 def test_info_says_what_the_thresholds_rest_on(run):
     out = run("info").out
     assert all(part in out for part in ("float32", "shipped with the method", "needs 3 more"))
+
+
+def test_a_name_that_differs_by_case_alone_is_pointed_out_and_at_a_terminal_asked_about(
+    run, monkeypatch
+):
+    assert "separate speaker" not in run("enroll", "john", JOHN).err
+    assert "'john' is enrolled already" in run("enroll", "John", JOHN).err
+    for stream in ("stdin", "stderr"):
+        monkeypatch.setattr(f"sys.{stream}.isatty", lambda: True)
+    monkeypatch.setattr("typer.confirm", lambda *_, **__: False)
+    assert run("enroll", "Jöhn", JOHN).code == 2
+    assert len(run("list", "--search", "JOH", "--json").json["speakers"]) == 2
+
+
+def test_list_and_info_show_a_lock(run):
+    assert "Nobody matches" in run("list", "--locked").out
+    assert "no lock" in run("unlock", "john").out
+    with Verifier() as voices:
+        for _ in range(5):
+            voices.store.guesses.settle("john", accepted=False)
+    for command in (["list", "--locked"], ["info", "john"]):
+        assert re.search(r"for 0:0[01]:\d\d more", run(*command).out)
+    assert run("info", "--json").json["locked"] == 1

@@ -34,7 +34,7 @@ def speech():
     ("quality", "reason", "advice"),
     [
         (Quality(3, 0), "no_speech", "at least 1 s"),
-        (Quality(3, 0.3, 8000, 30, 30), "too_short", "0.7 s more"),
+        (Quality(3, 0.3, 8000, 30, 30), "too_short", "only 0.3 s of speech. Speak again, for at least 1 s"),
         (Quality(3, 3, 8000, 30, 30, 0.4), "clipped", "softly"),
         (Quality(3, 3, 8000, 0, 30), "too_noisy", "quieter"),
         (Quality(3, 3, 8000, 30, -3), "too_distant", "closer"),

@@ -16,6 +16,7 @@ from tests.store.fixtures import *  # noqa: F403
 
 FILES = Path(__file__).with_name("version_1")
 EXPECTED = json.loads((FILES / "expected.json").read_text())
+LISTED = [speaker | {"locked_seconds": 0} for speaker in EXPECTED["speakers"]]
 KEY, LAX_FAR = "version 1", 0.02
 METHODS = ["campplus", "builtin", "vq", "sphericity"]
 
@@ -86,7 +87,7 @@ def test_a_saved_system_decides_as_released(tmp_path, method, model_file):
 def test_an_export_decides_as_released(location, campplus_file, export, calibration, far):
     with Verifier(location, model_file=campplus_file, far=far) as voices:
         voices.import_(FILES / export, key=KEY)
-        assert [each.to_dict() for each in voices.speakers()] == EXPECTED["speakers"]
+        assert [each.to_dict() for each in voices.speakers()] == LISTED
         for method in METHODS:
             assert_decides_as_released(voices, calibration, method)
 
@@ -94,7 +95,7 @@ def test_an_export_decides_as_released(location, campplus_file, export, calibrat
 def test_a_store_keeps_its_speakers_keys_failures_and_trail(tmp_path):
     with Verifier(copied("plain.sqlite", tmp_path)) as voices:
         store = voices.store
-        assert [each.to_dict() for each in voices.speakers()] == EXPECTED["speakers"]
+        assert [each.to_dict() for each in voices.speakers()] == LISTED
         assert store.keys.find(EXPECTED["api_key"]).name == "door"
         assert [event.action for event in store.audit.events()] == ["add_key"]
         for _ in range(2):

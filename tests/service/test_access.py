@@ -60,9 +60,10 @@ def test_a_revoked_key_stops_at_once(admin, verifier):
 
 def test_lesser_keys_get_no_scores_or_candidates(connect, clips):
     client = connect("verify")
-    for url in ("/v1/speakers/ana/verify", "/v1/identify"):
+    standing = {"tries_left", "locked_seconds"}
+    for url, more in (("/v1/speakers/ana/verify", standing), ("/v1/identify", set())):
         answer = client.post(url, content=clips["john"]).json()
-        assert answer.keys() == {"name", "verdict", "reason", "advice", "speech_seconds"}
+        assert answer.keys() == {"name", "verdict", "reason", "advice", "speech_seconds", *more}
         assert (answer["name"], answer["verdict"]) == ("ana", "accept")
     assert client.post("/v1/identify", content=clips["cori"]).json()["name"] is None
 
@@ -81,10 +82,12 @@ def test_to_lesser_keys_an_unknown_name_behaves_like_a_known_one(connect, clips)
     assert [status for status, _ in known] == [422, *6 * [200], 429]
 
 
-def test_lesser_keys_cannot_tell_a_near_miss(connect, clips, monkeypatch):
+def test_lesser_keys_cannot_tell_a_near_miss(connect, verifier, clips, monkeypatch):
     client, decide = connect("verify"), System.decide
 
     def answers():
+        for name in ("ana", "nobody"):
+            verifier.store.guesses.forgive(name)
         urls = ("/v1/speakers/ana/verify", "/v1/speakers/nobody/verify", "/v1/identify")
         return [client.post(url, content=clips["cori"]).json() for url in urls]
 

@@ -76,7 +76,7 @@ def test_an_attempt_counts_once_abandoned_or_not(connect, verifier, clips):
     first, unheard = Opened(door), Opened(door)
     for at in (0, 4):
         first.say(pcm("cori", at, at + 4), raw=RAW)
-    assert guesses.failures("ana") == 1
+    assert guesses.standing("ana").failures == 1
     for _ in range(3):
         Opened(door).say(pcm("cori", 0, 4), raw=RAW)
     fifth = Opened(door, far=0.0001)
@@ -84,7 +84,7 @@ def test_an_attempt_counts_once_abandoned_or_not(connect, verifier, clips):
     assert [each.post(clips["john"]).status_code for each in (first, unheard)] == [429, 429]
     assert door.post("/v1/speakers/ana/attempts").status_code == 429
     assert fifth.say(examples.enrolment("john")[0].read_bytes())["verdict"] == "accept"
-    assert guesses.failures("ana") == 0
+    assert guesses.standing("ana").failures == 0
 
 
 def test_a_lock_that_comes_during_scoring_withholds_the_verdict(
@@ -109,7 +109,7 @@ def test_a_prompt_key_always_gets_fresh_digits_three_times(connect, admin, verif
         ("retry", "wrong_digits")
     ] * 2 + [("reject", "wrong_digits")]
     assert len({attempt.fields["digits"], *(each["digits"] for each in steps)}) == 4
-    assert verifier.store.guesses.failures("ana") == 1
+    assert verifier.store.guesses.standing("ana").failures == 1
     assert admin.post(f"{attempt.path}/learn").json()["code"] == "not_learnable"
 
 
@@ -182,7 +182,7 @@ def test_learning_works_once_for_an_admin_and_survives_a_new_key(connect, admin,
         409,
     ]
     assert [take.trusted for take in verifier.info("ana").takes] == [False, False, True]
-    assert verifier.store.guesses.failures("ana") == 0
+    assert verifier.store.guesses.standing("ana").failures == 0
 
 
 @pytest.mark.parametrize("change", ["replace", "delete", "undo"])

@@ -13,6 +13,7 @@ from earmark import Verifier
 from earmark.access import Gatekeeper
 from earmark.errors import FormatError, PromptError, StoreError, UsageError
 from earmark.store import Store, encryption, schema
+from earmark.store.directory import Selection
 from earmark.store.keys import ApiKey
 from tests.store.fixtures import voiceprint
 
@@ -30,7 +31,7 @@ def at_once(count, call):
 
 
 def names(store):
-    return [speaker.name for speaker in store.voiceprints.speakers()]
+    return [speaker.name for speaker in store.directory.speakers(Selection())]
 
 
 def raw(store):
@@ -65,12 +66,6 @@ def test_a_voiceprint_comes_back_as_it_went_in(store):
     assert store.voiceprints.swap(None, ana)
     assert replace(store.voiceprints.get("ana"), serial=0) == ana
     assert store.voiceprints.get("Ana") is store.voiceprints.get("an%") is None
-
-
-def test_names_sort_by_code_point(store):
-    given = ["b", "é", "B", "a b", "王", "ab", "😀"]
-    store.voiceprints.put_all(map(voiceprint, given))
-    assert names(store) == sorted(given)
 
 
 def test_of_writers_that_read_the_same_voiceprint_one_wins(store):

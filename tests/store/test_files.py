@@ -13,6 +13,7 @@ from sqlalchemy import make_url
 
 from earmark.errors import StoreError, StoreUnavailableError, UsageError
 from earmark.store import Store
+from earmark.store.directory import Selection
 from tests.store.fixtures import voiceprint
 
 
@@ -67,7 +68,7 @@ def test_a_read_only_store_reads_and_explains_its_refusals(sqlite, monkeypatch):
     )
     with closing(Store(sqlite)) as store:
         store.voiceprints.erase_expired()
-        assert [each.name for each in store.voiceprints.speakers()] == ["ana"]
+        assert [each.name for each in store.directory.speakers(Selection())] == ["ana"]
         with pytest.raises(StoreError, match="read-only"):
             store.voiceprints.delete("ana")
 

@@ -49,7 +49,8 @@ def test_only_the_newest_few_are_open(store):
 def test_an_accepted_answer_or_an_unlock_gives_prompts_back(store):
     store.prompts.refund(given(store, MAX_PER_HOUR)[-1].id)
     assert len(given(store, 3)) == 1
-    assert store.guesses.unlock("ana")
+    assert store.prompts.are_used_up("ana")
+    store.guesses.forgive("ana")
     assert len(given(store, 3)) == 3
 
 

@@ -160,6 +160,6 @@ def test_a_version_1_store_and_export_still_verify(location, tmp_path, sounds):
     ):
         imported.import_(VERSION_1 / "export.jsonl")
         for verifier in (opened, imported):
-            assert [each.name for each in verifier.speakers()] == ["Zoë", "john"]
+            assert [each.name for each in verifier.speakers()] == ["john", "Zoë"]
             assert verifier.verify("Zoë", sounds["cori"])
             assert not verifier.verify("john", sounds["cori"])

@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from earmark.access.lockouts import refuse_if_locked
+from earmark.access.lockouts import Lockouts
 from earmark.access.scopes import is_admin, require_rate_allowed
 from earmark.audio import Source, describe, load_audio
 from earmark.decision.verdict import Decision
@@ -47,6 +47,7 @@ class GuardedAttempts:
     ) -> None:
         self._verifier, self._store, self._hearing = verifier, verifier.store, verifier.hearing
         self._authorise, self._scoring, self._observe = authorise, scoring, observe
+        self._lockouts = Lockouts(self._store)
 
     def open(
         self,
@@ -62,7 +63,7 @@ class GuardedAttempts:
         self._authorise(key, action)
         require_rate_allowed(key, far, self._verifier.far)
         if purpose is Purpose.VERIFY:
-            self._require_unlocked(key.name, name, self._store.guesses.locked_for(name))
+            self._lockouts.require_unlocked(key.name, action, name)
             prompt = prompt or not key.allows("verify")
         state = self._hearing.open(
             name,
@@ -88,7 +89,7 @@ class GuardedAttempts:
         if is_admin(key):
             figures = ("reason", "advice", "score", "llr", "method")
             fields |= {name: getattr(state, name) for name in figures}
-        return fields
+        return fields | self._standing(state)
 
     def learn(self, key: ApiKey, id: str) -> Enrolment:
         """The speaker has been vouched for, so this ends any lockout too."""
@@ -97,11 +98,11 @@ class GuardedAttempts:
         with self._store.database.write():
             self._store.attempts.update(stored, replace(state, is_learnt=True).to_bytes())
             made = self._hearing.learning.learn(state, key.name)
-            self._store.guesses.unlock(state.name)
+            self._store.guesses.forgive(state.name)
         return made
 
     def progress(self, ticket: Ticket) -> Fields:
-        return _progress(self._for_token(ticket)[1])
+        return self._progress(self._for_token(ticket)[1])
 
     def listener(self, ticket: Ticket) -> Listener:
         """For a stream. Raises whatever would keep the attempt from hearing more."""
@@ -121,14 +122,16 @@ class GuardedAttempts:
             new = self._hearing.hear(old, heard)
         is_fresh = stored.erase_at - self._store.database.clock() > KEPT_S / 2
         if old.is_watching and vars(new) == vars(old) and is_fresh:
-            return _progress(old)  # most of a watched call changes nothing
-        return _progress(self._commit(stored, old, new))
+            return self._progress(old)  # most of a watched call changes nothing
+        return self._progress(self._commit(stored, old, new))
 
     def finish(self, ticket: Ticket) -> Fields:
         stored, old = self._for_token(ticket)
         if not old.is_listening:
-            return _progress(old)
-        return _progress(self._commit(stored, old, replace(self._hearing.finish(old), watch=False)))
+            return self._progress(old)
+        return self._progress(
+            self._commit(stored, old, replace(self._hearing.finish(old), watch=False))
+        )
 
     def _commit(self, stored: StoredAttempt, old: AttemptState, new: AttemptState) -> AttemptState:
         """From its first scored audio it counts as a failure, until an accept clears the count."""
@@ -138,7 +141,7 @@ class GuardedAttempts:
             take_serials(connection, 0)  # before the lockout's row, as a deletion takes the two
             if new.is_scored and not old.is_over:
                 wait_s = guesses.settle(name, accepted=new.is_accepted, counted=old.counted)
-                new = replace(new, counted=old.counted or guesses.failures(name))
+                new = replace(new, counted=old.counted or guesses.standing(name).failures)
             if not wait_s:
                 if has_ended and new.reason is Reason.ENROLLED:
                     new = self._hearing.learning.enrol(new)
@@ -148,7 +151,9 @@ class GuardedAttempts:
                     self._store.audit.record(*event, new.verdict, new.reason)
                 elif new.voice_changed:
                     self._store.audit.record(*event, "voice_changed")
-        self._require_unlocked(stored.opener, name, wait_s)
+                if new.counted and not old.counted:
+                    self._lockouts.record_any_start(stored.opener, name)
+        self._lockouts.refuse_if(wait_s, stored.opener, "attempt", name)
         if has_ended and new.purpose is Purpose.VERIFY:
             self._observe("attempt", concealed(new.decision))
         return new
@@ -158,8 +163,9 @@ class GuardedAttempts:
         if not state.is_listening:
             raise AttemptOverError("this attempt is over: open another")
         if state.purpose is Purpose.VERIFY and not state.is_over:
-            wait_s = self._store.guesses.locked_for(state.name, counted=state.counted)
-            self._require_unlocked(stored.opener, state.name, wait_s)
+            self._lockouts.require_unlocked(
+                stored.opener, "attempt", state.name, counted=state.counted
+            )
         return stored, state
 
     def _for_token(self, ticket: Ticket) -> tuple[StoredAttempt, AttemptState]:
@@ -176,8 +182,15 @@ class GuardedAttempts:
             raise UnknownAttemptError("there is no such attempt for this key, or it is too old")
         return stored, _state_of(stored).at(self._store.database.clock())
 
-    def _require_unlocked(self, actor: str, name: str, wait_s: float) -> None:
-        refuse_if_locked(self._store.audit, actor, "attempt", name, wait_s)
+    def _progress(self, state: AttemptState) -> Fields:
+        ahead = {"digits": state.digits, "progress": state.progress}
+        return _told(state) | ahead | {"listening": state.is_listening} | self._standing(state)
+
+    def _standing(self, state: AttemptState) -> Fields:
+        """Only a claim that has failed is told: an open one may yet undo the lock that it began."""
+        if state.purpose is Purpose.ENROLL or not state.is_over or state.is_accepted:
+            return {"tries_left": None, "locked_seconds": 0}
+        return self._lockouts.told(state.name, has_failed=True)
 
 
 def _action(purpose: Purpose) -> str:
@@ -204,12 +217,4 @@ def _told(state: AttemptState) -> Fields:
         "speech_seconds": state.speech_s,
         "expires": moment(state.deadline),
         "voice_changed": state.voice_changed,
-    }
-
-
-def _progress(state: AttemptState) -> Fields:
-    return _told(state) | {
-        "digits": state.digits,
-        "progress": state.progress,
-        "listening": state.is_listening,
     }

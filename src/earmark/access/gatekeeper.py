@@ -11,18 +11,21 @@ from datetime import datetime
 from typing import Any
 
 from earmark.access.attempts import GuardedAttempts
-from earmark.access.lockouts import refuse_if_locked
+from earmark.access.lockouts import Lockouts
 from earmark.access.scopes import disclosed, is_admin, least_scope, may_search, require_rate_allowed
 from earmark.audio import Source
-from earmark.decision.verdict import Decision
+from earmark.decision.verdict import Decision, Verdict
 from earmark.errors import (
     AuthenticationError,
     ForbiddenError,
     PromptLimitError,
     QuotaError,
     UnusableSpeechError,
+    UsageError,
 )
+from earmark.reasons import Reason
 from earmark.store.audit import Event
+from earmark.store.directory import Selection
 from earmark.store.keys import ApiKey, digest
 from earmark.store.names import canonical_groups, canonical_name
 from earmark.turns import Timeline
@@ -30,15 +33,17 @@ from earmark.verifier import (
     Duplicate,
     Enrolment,
     Identification,
+    ListedSpeaker,
+    Overview,
     Prompt,
-    Speaker,
     SpeakerInfo,
     Verifier,
 )
-from earmark.verifier.concealment import concealed, not_accepted
+from earmark.verifier.concealment import concealed
 
 IDENTIFICATIONS_PER_MINUTE = 30
 _SUPPLIED_KEY = ApiKey("EARMARK_API_KEY", "admin")
+_ACTORS_WITHOUT_KEYS = (_SUPPLIED_KEY.name, "command line", "expiry")
 
 Observer = Callable[[str, Decision | Identification], None]
 
@@ -64,6 +69,7 @@ class Gatekeeper:
         self._identifications_per_minute = identifications_per_minute
         self._scoring = scoring or nullcontext()
         self._observe: Observer = observe or (lambda action, result: None)
+        self._lockouts = Lockouts(self._store)
         self.attempts = GuardedAttempts(verifier, self.authorise, self._scoring, self._observe)
 
     def authenticate(self, token: str | None) -> ApiKey:
@@ -87,7 +93,7 @@ class Gatekeeper:
 
     def prompt(self, key: ApiKey, name: str) -> Prompt:
         self.authorise(key, "prompt")
-        self._require_unlocked(key, "prompt", name := canonical_name(name))
+        self._lockouts.require_unlocked(key.name, "prompt", name := canonical_name(name))
         try:
             with self._recorded(key, "prompt", name):
                 return self._verifier.prompt(name, conceal=not is_admin(key))
@@ -122,7 +128,7 @@ class Gatekeeper:
         if found.name is not None and self._store.guesses.locked_for(found.name):
             # Not let in this way either. A refusal would tell that the voice matched.
             self._store.audit.record(key.name, "identify", found.name, "locked")
-            found = not_accepted(replace(found, name=None))
+            found = _as_locked(found)
         else:
             self._store.audit.record(key.name, "identify", found.name, found.verdict, found.reason)
         if key.likeliest and found.likeliest and self._store.guesses.locked_for(found.likeliest):
@@ -180,9 +186,18 @@ class Gatekeeper:
             self._store.audit.record(key.name, "enroll", name, "refused", refusal.reason)
             raise
 
-    def speakers(self, key: ApiKey, *, after: str, limit: int) -> list[Speaker]:
+    def speakers(
+        self, key: ApiKey, *, after: str, limit: int, **selection: Any
+    ) -> tuple[list[ListedSpeaker], int]:
+        """A page of them, and how many there are on all pages."""
         self.authorise(key, "list_speakers")
-        return self._verifier.speakers(after=after, limit=limit)
+        page = self._verifier.speakers(after=after, limit=limit, **selection)
+        is_whole = not after and len(page) < limit
+        return page, len(page) if is_whole else self._store.directory.count(Selection(**selection))
+
+    def overview(self, key: ApiKey, **options: Any) -> Overview:
+        self.authorise(key, "overview")
+        return self._verifier.overview(new_method=self._verifier.system.name, **options)
 
     def info(self, key: ApiKey, name: str) -> SpeakerInfo:
         self.authorise(key, "describe_speaker")
@@ -195,10 +210,9 @@ class Gatekeeper:
             self._verifier.delete(name, take=take)
 
     def unlock(self, key: ApiKey, name: str) -> bool:
-        """Whether the name had any failures or prompts to forget."""
+        """Whether the name was locked."""
         self.authorise(key, "unlock")
-        with self._recorded(key, "unlock", name := canonical_name(name)):
-            return self._store.guesses.unlock(name)
+        return self._lockouts.unlock(key.name, canonical_name(name))
 
     def add_key(
         self,
@@ -213,6 +227,10 @@ class Gatekeeper:
         new = ApiKey(
             canonical_name(name), scope, groups=canonical_groups(groups), likeliest=likeliest
         )
+        if new.name in _ACTORS_WITHOUT_KEYS:
+            raise UsageError(
+                f"the audit trail has another use for {new.name!r}: choose another name"
+            )
         rights = ", ".join(filter(None, (scope, new.grants)))
         with self._recorded(key, "add_key", reason=f"{new.name} ({rights})"):
             for group in new.groups:
@@ -253,7 +271,8 @@ class Gatekeeper:
     ) -> dict[str, Any]:
         decide = self._verifier.verify if is_admin(key) else self._verifier.verify_any_name
         with self._scoring:
-            self._require_unlocked(key, action, name)  # here, as a lock may come during the wait
+            # Checked here, since a lock may come during the wait.
+            self._lockouts.require_unlocked(key.name, action, name)
             decision = decide(name, recording, **options)
         with self._store.database.write():
             # Audio that was not scored tells nothing of the voiceprint, and is not counted.
@@ -261,13 +280,12 @@ class Gatekeeper:
             wait_s = self._store.guesses.settle(name, accepted=bool(decision)) if scored else 0
             if not wait_s:
                 self._store.audit.record(key.name, action, name, decision.verdict, decision.reason)
-        refuse_if_locked(self._store.audit, key.name, action, name, wait_s)
+                if scored and not decision:
+                    self._lockouts.record_any_start(key.name, name)
+            standing = self._lockouts.told(name, has_failed=not decision)
+        self._lockouts.refuse_if(wait_s, key.name, action, name)
         self._observe(action, concealed(decision))
-        return {"name": name, **disclosed(key, decision)}
-
-    def _require_unlocked(self, key: ApiKey, action: str, name: str) -> None:
-        wait_s = self._store.guesses.locked_for(name)
-        refuse_if_locked(self._store.audit, key.name, action, name, wait_s)
+        return {"name": name, **disclosed(key, decision), **standing}
 
     @contextmanager
     def _recorded(
@@ -277,3 +295,10 @@ class Gatekeeper:
         with self._store.database.write():
             yield
             self._store.audit.record(key.name, action, name, reason=reason)
+
+
+def _as_locked(found: Identification) -> Identification:
+    advice = "The voice matches a name that is locked. Unlock it, or wait."
+    return replace(
+        found, name=None, verdict=Verdict.REJECT, reason=Reason.LOCKED, advice=advice, turns=None
+    )

@@ -1,6 +1,7 @@
 """Enrolment: of one person, or of everyone in a list."""
 
 import re
+import sys
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,7 +9,7 @@ import typer
 
 from earmark.cli import options
 from earmark.cli.arguments import sources
-from earmark.cli.output import counted, report
+from earmark.cli.output import counted, note, report
 from earmark.cli.progress import note_some, workers_with_bar
 from earmark.cli.stores import ACTOR, creating_store
 from earmark.errors import EarmarkError, UsageError
@@ -83,6 +84,7 @@ def enroll(
     }
     with creating_store(store, method=method, model_file=model_file, far=far) as voices:
         if name is not None and audio:
+            _mind_like_names(voices, name, may_ask=not as_json and "-" not in audio)
             made = voices.enroll(name, sources(audio), channel=channel, **choices)
             report(as_json, made.to_dict(), *_progress(made))
             return
@@ -96,6 +98,18 @@ def enroll(
     note_some("Not enrolled", [f"{speaker}: {cause}" for speaker, cause in refused.items()])
     report(as_json, document, f"Enrolled {counted(count, 'speaker')}; refused {len(refused)}.")
     raise typer.Exit(3 if refused else 0)
+
+
+def _mind_like_names(voices: "Verifier", name: str, *, may_ask: bool) -> None:
+    """A slip of case or accent would make a second person. A script is told, and not held up."""
+    from earmark.store.names import canonical_name
+
+    names = [each.name for each in voices.speakers(spelt_like=name)]
+    if names and canonical_name(name) not in names:
+        note(f"{names[0]!r} is enrolled already. {name!r} would be a separate speaker.")
+        is_watched = may_ask and sys.stdin.isatty() and sys.stderr.isatty()
+        if is_watched and not typer.confirm("Enrol it all the same?", err=True):
+            raise UsageError("nothing was enrolled")
 
 
 def _references(

@@ -1,17 +1,17 @@
 """`earmark info`."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from earmark.cli import options
-from earmark.cli.output import report, table, when
+from earmark.cli.output import lock, report, table, when
 from earmark.cli.stores import existing_store
-from earmark.errors import CalibrationError, MismatchError, ModelError, NoStoreError
+from earmark.errors import NoStoreError
 
 if TYPE_CHECKING:
-    from earmark.verifier import Speaker, Verifier
+    from earmark.store.audit import VerdictCount
 
 app = typer.Typer()
 
@@ -36,6 +36,7 @@ def info(
         ("Created", when(speaker.created)),
         ("Updated", when(speaker.updated)),
         ("Expires", when(speaker.expires)),
+        ("Locked", lock(speaker.locked_seconds)),
         ("Consent", speaker.consent or "none noted"),
         ("Groups", ", ".join(speaker.groups) or "none"),
     ]
@@ -56,30 +57,29 @@ def info(
 def _describe_store(store: str | None, model_file: str | None, as_json: bool) -> None:
     try:
         with existing_store(store, model_file=model_file) as voices:
-            speakers = voices.speakers()
-            one_of_each = {each.method: each for each in speakers}
-            bases = {method: _basis(voices, each) for method, each in one_of_each.items()}
-            label, encrypted = voices.store.database.label, bool(voices.store.voiceprints.key)
+            overview = voices.overview()
     except NoStoreError as absent:
         document = {"store": absent.place, "exists": False, "encrypted": False, "speakers": 0}
         line = f"There is no store at {absent.place}. The first enrolment makes it."
         report(as_json, document | {"methods": {}, "thresholds": {}}, line)
         return
-    methods = Counter(each.method for each in speakers)
-    document = {"store": label, "exists": True, "encrypted": encrypted, "speakers": len(speakers)}
-    rows = [("Store", label), ("Encrypted", "yes" if encrypted else "no")]
-    rows.append(("Speakers", str(len(speakers))))
-    for method, count in methods.most_common():
+    rows = [("Store", overview.store), ("Encrypted", "yes" if overview.encrypted else "no")]
+    rows.append(("Speakers", str(overview.speakers)))
+    for method, count in overview.methods.items():
         rows.append((f"  on {method}", str(count)))
-        if precision := bases[method].get("precision"):
+        if precision := overview.thresholds[method].get("precision"):
             rows.append(("    precision", precision))
-        rows.append(("    thresholds", bases[method]["summary"]))
-    report(as_json, document | {"methods": dict(methods), "thresholds": bases}, *table(rows))
+        rows.append(("    thresholds", overview.thresholds[method]["summary"]))
+    rows.append(("  locked", str(overview.locked)))
+    rows += _served(overview.verdicts)
+    if overview.notice:
+        rows.append(("Notice", overview.notice))
+    report(as_json, overview.to_dict() | {"exists": True}, *table(rows))
 
 
-def _basis(voices: "Verifier", speaker: "Speaker") -> dict[str, Any]:
-    """A store can be described where its model is not to be had."""
-    try:
-        return voices.thresholds(speaker).to_dict()
-    except (ModelError, MismatchError, CalibrationError) as error:
-        return {"summary": f"Not known here: {error}"}
+def _served(verdicts: list["VerdictCount"]) -> list[tuple[str, str]]:
+    totals: Counter[str] = Counter()
+    for each in verdicts:
+        totals[f"  {each.verdict}: {each.reason}"] += each.count
+    heading = [("Verdicts served", f"{totals.total()} in the last week")] if totals else []
+    return heading + [(kind, str(count)) for kind, count in sorted(totals.items())]

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 import typer
@@ -59,3 +59,7 @@ def counted(count: int, noun: str) -> str:
 
 def when(time: datetime | None) -> str:
     return f"{time:%Y-%m-%d %H:%M} UTC" if time else "never"
+
+
+def lock(seconds: int) -> str:
+    return f"for {timedelta(seconds=seconds)} more" if seconds else "no"

@@ -157,9 +157,9 @@ def unlock(
     from earmark.store.names import canonical_name
 
     with _as_admin(store) as (gatekeeper, admin):
-        had_failures = gatekeeper.unlock(admin, name := canonical_name(name))
-    line = f"Unlocked {name}." if had_failures else f"{name} has no failed attempts."
-    report(as_json, {"name": name, "unlocked": had_failures}, line)
+        was_locked = gatekeeper.unlock(admin, name := canonical_name(name))
+    line = f"Unlocked {name}." if was_locked else f"There was no lock on {name}."
+    report(as_json, {"name": name, "unlocked": was_locked}, line)
 
 
 @app.command()

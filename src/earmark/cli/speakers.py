@@ -8,7 +8,7 @@ import typer
 
 from earmark.cli import options
 from earmark.cli.arguments import Name, sources
-from earmark.cli.output import counted, report, say, table, when
+from earmark.cli.output import counted, lock, note, report, say, table, when
 from earmark.cli.stores import creating_store, existing_store
 from earmark.errors import UsageError
 
@@ -16,19 +16,37 @@ app = typer.Typer()
 
 
 @app.command("list")
-def list_speakers(store: options.Store = None, as_json: options.Json = False) -> None:
+def list_speakers(
+    search: Annotated[
+        str, typer.Option(metavar="TEXT", help="Parts of a name, whatever the case or accents.")
+    ] = "",
+    locked: Annotated[
+        bool, typer.Option("--locked", help="Only those whom the service has locked.")
+    ] = False,
+    store: options.Store = None,
+    as_json: options.Json = False,
+) -> None:
     """Show who is enrolled, and with which method."""
     with existing_store(store) as voices:
-        speakers = voices.speakers()
+        speakers = voices.speakers(search=search, locked=locked or None)
     if as_json or not speakers:
         document = {"speakers": [each.to_dict() for each in speakers]}
-        report(as_json, document, f"Nobody is enrolled in {voices.store.database.label}.")
+        nobody = "Nobody matches" if search or locked else "Nobody is enrolled"
+        report(as_json, document, f"{nobody} in {voices.store.database.label}.")
         return
     rows = [
-        (s.name, s.method, f"{s.speech_seconds:.1f} s", when(s.updated), when(s.expires))
-        for s in speakers
+        (
+            each.name,
+            each.method,
+            f"{each.speech_seconds:.1f} s",
+            when(each.updated),
+            when(each.expires),
+            lock(each.locked_seconds),
+        )
+        for each in speakers
     ]
-    say(*table([("NAME", "METHOD", "SPEECH", "UPDATED", "EXPIRES"), *rows]))
+    say(*table([("NAME", "METHOD", "SPEECH", "UPDATED", "EXPIRES", "LOCKED"), *rows]))
+    note(f"{counted(len(speakers), 'speaker')}.")
 
 
 @app.command()

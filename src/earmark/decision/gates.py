@@ -1,7 +1,7 @@
-"""The second paper's conclusions as rules: enough speech, heard well enough."""
+"""The sphericity paper's conclusions as rules: enough speech, heard well enough."""
 
 from dataclasses import dataclass
-from math import ceil
+from math import floor
 
 from earmark.errors import UnusableSpeechError
 from earmark.reasons import Reason
@@ -47,12 +47,12 @@ WRONG_DIGITS = Fault(
 
 def find_fault(quality: Quality, *, min_speech_s: float = PROBE_SPEECH_S) -> Fault | None:
     """The first thing that the speaker should mend, if any."""
-    missing_s = ceil((min_speech_s - quality.speech_s) * 10 - 1e-6) / 10
+    length = f"for at least {max(min_speech_s, PROBE_SPEECH_S):g} s"
     if quality.speech_s == 0:
-        length = max(min_speech_s, PROBE_SPEECH_S)
-        return Fault(Reason.NO_SPEECH, f"No speech was heard. Speak for at least {length:g} s.")
-    if missing_s > 0:
-        return Fault(Reason.TOO_SHORT, f"Speak for at least {missing_s:g} s more.")
+        return Fault(Reason.NO_SPEECH, f"No speech was heard. Speak {length}.")
+    if quality.speech_s < min_speech_s - 1e-7:
+        heard = f"That was only {floor(quality.speech_s * 10 + 1e-6) / 10:g} s of speech."
+        return Fault(Reason.TOO_SHORT, f"{heard} Speak again, {length}, not counting pauses.")
     if quality.clipping > _MAX_CLIPPING:
         return Fault(
             Reason.CLIPPED, "The sound is distorted. Speak more softly, or lower the gain."

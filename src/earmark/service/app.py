@@ -15,13 +15,14 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from earmark.access import Gatekeeper
 from earmark.errors import StoreError
-from earmark.service import attempts, deciding, grouping, managing, streams
+from earmark.service import attempts, deciding, grouping, keys, managing, streams
 from earmark.service.limits import Limits
 from earmark.service.metrics import Metrics
 from earmark.service.middleware import EveryResponse
 from earmark.service.origins import CrossOrigin, canonical_origins
 from earmark.service.problems import answer_with_problems, documented
 from earmark.service.queue import ScoringQueue
+from earmark.service.reference import complete_reference
 from earmark.store import Store
 from earmark.verifier import Verifier
 
@@ -77,10 +78,11 @@ def create_app(
     app.add_middleware(CrossOrigin, origins=app.state.origins)
     app.add_middleware(EveryResponse, metrics=metrics)
     answer_with_problems(app)
-    for routes in (deciding, attempts, managing, grouping, streams):
+    for routes in (deciding, attempts, managing, grouping, keys, streams):
         app.include_router(routes.router, prefix="/v1", responses=documented())
     _add_monitoring(app, verifier.store, metrics)
     _add_pages(app)
+    complete_reference(app, limits)
     return app
 
 

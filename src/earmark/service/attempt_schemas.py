@@ -4,7 +4,13 @@ from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
 
-from earmark.service.schemas import ADMIN_ONLY, AudioOptions, RateOptions
+from earmark.service.schemas import (
+    ADMIN_ONLY,
+    LOCKED_SECONDS,
+    TRIES_LEFT,
+    AudioOptions,
+    RateOptions,
+)
 from earmark.verifier.attempts import Purpose
 
 
@@ -37,6 +43,8 @@ class _Standing(BaseModel):
     speech_seconds: float = Field(description="The speech that counts.")
     expires: AwareDatetime
     voice_changed: bool = Field(description="With `watch`: another voice took over.")
+    tries_left: int | None = Field(description=f"Once a claim has failed. {TRIES_LEFT}")
+    locked_seconds: int = Field(description=f"Once a claim has failed. {LOCKED_SECONDS}")
 
 
 class AttemptProgress(_Standing):

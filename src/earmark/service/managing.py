@@ -1,23 +1,19 @@
 """Routes that enrol and manage speakers."""
 
+from datetime import timedelta
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import JSONResponse
 
 from earmark.service import schemas
 from earmark.service.callers import Authorised
 from earmark.service.limits import MAX_FILES
 from earmark.service.schemas import Name
 from earmark.service.uploads import documented_audio, read_uploads
-from earmark.verifier import SpeakerInfo
+from earmark.verifier import Overview, SpeakerInfo
 
 router = APIRouter(tags=["Manage"])
-
-
-@router.get("/key", response_model=schemas.KeyResponse, response_model_exclude_defaults=True)
-def describe_key(caller: Authorised) -> dict[str, Any]:
-    """The name, scope and any grants of the key that was sent."""
-    return caller.key.to_dict() | {"groups": [*caller.key.groups]}
 
 
 @router.get("/speakers")
@@ -25,10 +21,11 @@ def list_speakers(
     caller: Authorised, options: Annotated[schemas.SpeakersOptions, Query()]
 ) -> schemas.SpeakerPage:
     """By name, a page at a time."""
-    found = caller.gatekeeper.speakers(caller.key, after=options.after, limit=options.limit + 1)
+    one_more: dict[str, Any] = options.model_dump() | {"limit": options.limit + 1}
+    found, total = caller.gatekeeper.speakers(caller.key, **one_more)
     page = found[: options.limit]
     last = page[-1].name if len(found) > len(page) else None
-    return schemas.SpeakerPage(speakers=page, next=last)
+    return schemas.SpeakerPage(speakers=page, next=last, total=total)
 
 
 @router.get("/speakers/{name:path}")
@@ -65,10 +62,24 @@ async def enroll(
     return made.to_dict()
 
 
-@router.post("/speakers/{name:path}/unlock", status_code=204)
-def unlock(caller: Authorised, name: Name) -> None:
-    """End a lockout, and forget the failed attempts."""
-    caller.gatekeeper.unlock(caller.key, name)
+@router.post(
+    "/speakers/{name:path}/unlock",
+    status_code=204,
+    response_description="The lock has ended.",
+    responses={200: {"model": schemas.NoLockResponse, "description": "There was no lock."}},
+)
+def unlock(caller: Authorised, name: Name) -> Response:
+    """End any lockout, and forget the failed attempts."""
+    if caller.gatekeeper.unlock(caller.key, name):
+        return Response(status_code=204)
+    return JSONResponse(schemas.NoLockResponse(name=name).model_dump())
+
+
+@router.get("/overview")
+def overview(caller: Authorised, options: Annotated[schemas.OverviewOptions, Query()]) -> Overview:
+    """Who is enrolled with what, what the thresholds rest on, and the verdicts over time."""
+    step = timedelta(hours=1) if options.step == "hour" else timedelta(days=1)
+    return caller.gatekeeper.overview(caller.key, since=options.since, step=step)
 
 
 @router.get("/audit")

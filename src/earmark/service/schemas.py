@@ -9,16 +9,20 @@ from earmark.audio.limits import MAX_CHANNELS
 from earmark.decision.verdict import Verdict
 from earmark.speech import Turn
 from earmark.store.audit import Event
+from earmark.store.keys import ApiKey
 from earmark.store.names import MAX_NOTE_LENGTH, canonical_name
-from earmark.verifier import Candidate, Duplicate, Speaker
+from earmark.verifier import Candidate, Duplicate, ListedSpeaker
 from earmark.verifier.verifier import MAX_TOP
 
 ADMIN_ONLY = "Only admin keys get this."
+TRIES_LEFT = "How many more failures it takes to lock the name."
+LOCKED_SECONDS = "How long the name is now locked for, or 0."
 _MAX_PAGE = 10_000
 
 Name = Annotated[
-    str, Path(description="In any script, percent-encoded."), AfterValidator(canonical_name)
+    str, Path(description="As it is written, such as `José`."), AfterValidator(canonical_name)
 ]
+Scope = Literal["prompt", "verify", "enroll", "admin"]
 Group = Annotated[str, AfterValidator(canonical_name)]
 
 
@@ -70,7 +74,11 @@ class EnrolmentOptions(AudioOptions):
     )
     group: list[Group] = Field([], description="To join. May be repeated.")
     consent: str | None = Field(None, max_length=MAX_NOTE_LENGTH, description="A note to keep.")
-    expires: AwareDatetime | None = Field(None, description="When to erase the voiceprint.")
+    expires: AwareDatetime | None = Field(
+        None,
+        description="When to erase the voiceprint, with a time zone: `2030-01-31T00:00:00Z`.",
+        examples=["2030-01-31T00:00:00Z"],
+    )
     clear_terms: bool = Field(False, description="Drop the earlier consent note and expiry.")
 
 
@@ -83,6 +91,9 @@ class DeletionOptions(Options):
 
 
 class SpeakersOptions(Options):
+    search: str = Field("", description="Parts of a name, whatever the case or accents.")
+    spelt_like: str | None = Field(None, description="A whole name, whatever the case or accents.")
+    locked: bool | None = Field(None, description="Only those who are locked, or who are not.")
     after: str = Field("", description="The `next` of the page before.")
     limit: int = Field(1000, ge=1, le=_MAX_PAGE)
 
@@ -93,9 +104,36 @@ class AuditOptions(Options):
     limit: int = Field(100, ge=1, le=_MAX_PAGE)
 
 
+class OverviewOptions(Options):
+    since: AwareDatetime | None = Field(None, description="By default, a week ago.")
+    step: Literal["hour", "day"] = Field("day", description="By which verdicts are counted.")
+
+
+class NewKeyOptions(Options):
+    name: Annotated[str, AfterValidator(canonical_name)] = Field(description="For the audit trail.")
+    scope: Scope = "verify"
+    group: list[Group] = Field([], description="It searches only these. May be repeated.")
+    likeliest: bool = Field(False, description="It is told the likeliest name, accepted or not.")
+
+
+class NewKeyResponse(BaseModel):
+    name: str
+    scope: Scope
+    key: str = Field(description="It is shown only this once.")
+
+
+class KeysResponse(BaseModel):
+    keys: list[ApiKey]
+
+
+class NoLockResponse(BaseModel):
+    name: str
+    unlocked: Literal[False] = False
+
+
 class KeyResponse(BaseModel):
     name: str
-    scope: Literal["prompt", "verify", "enroll", "admin"]
+    scope: Scope
     groups: list[str] = Field([], description="If it has any, it searches these alone.")
     likeliest: bool = Field(False, description="Whether it is told the likeliest name.")
 
@@ -114,8 +152,9 @@ class DuplicatesResponse(BaseModel):
 
 
 class SpeakerPage(BaseModel):
-    speakers: list[Speaker]
+    speakers: list[ListedSpeaker]
     next: str | None
+    total: int = Field(description="How many match, on all pages.")
 
 
 class EventPage(BaseModel):
@@ -149,6 +188,8 @@ class _Outcome(BaseModel):
 
 class DecisionResponse(_Outcome):
     name: str = Field(description="The name that was claimed.")
+    tries_left: int = Field(description=TRIES_LEFT)
+    locked_seconds: int = Field(description=LOCKED_SECONDS)
     score: float | None = Field(None, description=ADMIN_ONLY)
     llr: float | None = Field(None, description=ADMIN_ONLY)
     method: str | None = Field(None, description=ADMIN_ONLY)

@@ -42,7 +42,7 @@ async def read_uploads(request: Request, limits: Limits, *, most: int = 1) -> li
     try:
         async with asyncio.timeout(limits.upload_seconds):
             if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
-                return await _files(_FormInMemory(request.headers, chunks, max_files=most))
+                return await _files(_FormInMemory(request.headers, chunks), most)
             return [Upload(b"".join([chunk async for chunk in chunks]))]
     except TimeoutError:
         detail = f"the upload took more than {limits.upload_seconds:g} s"
@@ -64,10 +64,12 @@ async def _bounded(request: Request, most_bytes: int) -> AsyncGenerator[bytes, N
         yield chunk
 
 
-async def _files(parser: MultiPartParser) -> list[Upload]:
+async def _files(parser: MultiPartParser, most: int) -> list[Upload]:
     form, uploads = await parser.parse(), []
     try:
         for field, part in form.multi_items():
+            if _is_spare_row(part):
+                continue
             if not isinstance(part, UploadFile):
                 detail = f"the form's field {field!r} is not a file; options go in the query string"
                 raise Problem(422, "bad_request", detail)
@@ -76,4 +78,13 @@ async def _files(parser: MultiPartParser) -> list[Upload]:
         await form.close()
     if not uploads:
         raise Problem(422, "bad_request", "the form holds no file")
+    if len(uploads) > most:
+        raise Problem(422, "bad_request", f"the form holds more files than the limit of {most}")
     return uploads
+
+
+def _is_spare_row(part: UploadFile | str) -> bool:
+    """A file row in which nothing was chosen, as a browser or the API reference's page sends it."""
+    if isinstance(part, UploadFile):
+        return not part.filename and not part.size
+    return part in ("", "string")

@@ -5,6 +5,7 @@ import os
 from earmark.store.attempts import Attempts
 from earmark.store.audit import Audit
 from earmark.store.database import Database
+from earmark.store.directory import Directory
 from earmark.store.groups import Groups
 from earmark.store.guesses import Guesses
 from earmark.store.keys import ApiKeys
@@ -37,6 +38,7 @@ class Store:
         self.groups = Groups(self.database)
         self.prompts = Prompts(self.database)
         self.guesses = Guesses(self.database)
+        self.directory = Directory(self.database, self.guesses)
         self.attempts = Attempts(self.database, self.voiceprints)
         self.keys = ApiKeys(self.database)
 

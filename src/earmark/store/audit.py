@@ -1,15 +1,16 @@
 """Who did what, and the verdict. Never audio, voiceprints or scores."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from earmark.store.database import Database
-from earmark.store.records import Record
+from earmark.store.records import Record, moment
 from earmark.store.schema import audit as table
 
 _INSERT = table.insert()
+_IS_VERDICT = table.c.outcome.in_(["accept", "reject", "retry"])
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,16 @@ class Event(Record):
     name: str | None
     outcome: str
     reason: str | None
+
+
+@dataclass(frozen=True)
+class VerdictCount(Record):
+    """How often a verdict was given for a reason, in the step that starts at `time`."""
+
+    time: datetime
+    verdict: str
+    reason: str
+    count: int
 
 
 class Audit:
@@ -52,6 +63,16 @@ class Audit:
             query = query.where(table.c.id < before)
         with self._database.read() as connection:
             return [Event.from_row(row) for row in connection.execute(query)]
+
+    def verdicts(self, *, since: datetime, step: timedelta) -> list[VerdictCount]:
+        """The oldest first. Steps without verdicts are left out."""
+        start, step_s = since.timestamp(), step.total_seconds()
+        steps = func.floor((table.c.time - start) / step_s).label("steps")
+        kind = steps, table.c.outcome, table.c.reason
+        query = select(*kind, func.count()).where(table.c.time >= start, _IS_VERDICT)
+        with self._database.read() as connection:
+            rows = connection.execute(query.group_by(*kind).order_by(*kind))
+            return [VerdictCount(moment(start + row[0] * step_s), *row[1:]) for row in rows]
 
     def erase_before(self, time: datetime) -> int:
         with self._database.write() as connection:

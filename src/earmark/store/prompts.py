@@ -8,8 +8,9 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, Row, Select, select
 
 from earmark.errors import PromptError, PromptLimitError
 from earmark.store.database import Database
@@ -38,11 +39,10 @@ class Prompts:
 
     def add(self, name: str, digits: str) -> Prompt:
         """Past MAX_OPEN, the oldest ends. Past the other limits, this is refused."""
-        own = select(table).where(table.c.name == name).order_by(table.c.expires.desc())
         with self._database.write() as connection:
             self._database.lock(connection, f"prompts for {name}")
-            now, given = self._database.clock(), connection.execute(own).all()
-            if (wait_s := _wait_s([now - row.expires + LIFETIME_S for row in given])) > 0:
+            now, given = self._database.clock(), connection.execute(_given(name)).all()
+            if wait_s := _wait_s(given, now):
                 raise PromptLimitError("prompts for this name", wait_s)
             if surplus := [row.id for row in given if not row.used][MAX_OPEN - 1 :]:
                 connection.execute(table.update().where(table.c.id.in_(surplus)).values(used=True))
@@ -50,6 +50,10 @@ class Prompts:
             connection.execute(table.insert(), prompt.to_row())
             connection.execute(table.delete().where(table.c.expires <= now - _DAY_S))
         return prompt
+
+    def are_used_up(self, name: str) -> bool:
+        with self._database.read() as connection:
+            return _wait_s(connection.execute(_given(name)).all(), self._database.clock()) > 0
 
     def peek(self, id: str) -> Prompt:
         with self._database.read() as connection:
@@ -79,8 +83,13 @@ class Prompts:
         return (table.c.id == id) & ~table.c.used & (table.c.expires > self._database.clock())
 
 
-def _wait_s(ages_s: Sequence[float]) -> float:
-    """Until a name may have another prompt, from the ages of its earlier ones, youngest first."""
+def _given(name: str) -> Select[Any]:
+    return select(table).where(table.c.name == name).order_by(table.c.expires.desc())
+
+
+def _wait_s(given: Sequence[Row[Any]], now: float) -> float:
+    """Until a name may have another prompt, from its earlier ones, the youngest first."""
+    ages_s = [now - row.expires + LIFETIME_S for row in given]
     limits = ((MAX_PER_HOUR, _HOUR_S), (MAX_PER_DAY, _DAY_S))
     waits = [period_s - ages_s[most - 1] for most, period_s in limits if len(ages_s) >= most]
-    return max(waits, default=0.0)
+    return max([0.0, *waits])

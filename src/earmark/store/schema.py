@@ -58,6 +58,10 @@ voiceprints = Table(
     Column("band", Text),
     Column("lot", BigInteger),
     Index("ix_earmark_voiceprints_population", "fingerprint", "band", "lot"),
+    # This index alone answers a search by name, so that none reads the voiceprints.
+    Column("sort_key", _Name),
+    Column("folded", _Name),
+    Index("ix_earmark_voiceprints_directory", "sort_key", "name", "folded", "expires"),
 )
 
 # What a search needs of the voiceprints whose serials fall in a block, to be read in bulk.
@@ -150,7 +154,7 @@ audit = Table(
     "earmark_audit",
     metadata,
     Column("id", _Serial, primary_key=True),
-    Column("time", Double, nullable=False),
+    Column("time", Double, nullable=False, index=True),
     Column("actor", _Name, nullable=False),
     Column("action", Text, nullable=False),
     Column("name", _Name, index=True),

@@ -16,6 +16,7 @@ from earmark.store.audit import Audit
 from earmark.store.database import Database
 from earmark.store.encryption import NAMELESS, Cipher, unnamed
 from earmark.store.groups import add_memberships
+from earmark.store.names import folded, sort_key
 from earmark.store.records import Speaker, StoredVoiceprint
 from earmark.store.schema import attempts, lockouts, memberships, prompts, removals, state, systems
 from earmark.store.schema import voiceprints as table
@@ -25,10 +26,10 @@ from earmark.store.serials import take_serials
 # Under the 32,766 parameters that SQLite allows in a statement.
 PAGE_ROWS = 2000
 
-_LIVE = or_(table.c.expires.is_(None), table.c.expires > bindparam("now"))
+LIVE = or_(table.c.expires.is_(None), table.c.expires > bindparam("now"))
 # The key record comes in the same statement, so that a rotation cannot slip between the two.
 _ENCRYPTED = select(table, select(state.c.seal).scalar_subquery().label("seal"))
-_BY_NAME = _ENCRYPTED.where(_LIVE, table.c.name == bindparam("name"))
+_BY_NAME = _ENCRYPTED.where(LIVE, table.c.name == bindparam("name"))
 _PURGE = (
     attempts.update()
     .where(attempts.c.name == bindparam("gone"))
@@ -36,7 +37,7 @@ _PURGE = (
 )
 _LAST_SERIAL = select(state.c.serial)
 WITHOUT_DATA = select(*(column for column in table.c if column.name != "data"))
-_DESCRIBED = WITHOUT_DATA.where(_LIVE)
+_DESCRIBED = WITHOUT_DATA.where(LIVE)
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ class Voiceprints:
     def draw(self, fingerprint: str, band: str | None, count: int) -> list[int]:
         """The serials of a fair sample, which most changes to a large store leave as it is."""
         alike = (table.c.fingerprint == fingerprint) & (table.c.band == band)
-        query = select(table.c.serial).where(_LIVE, alike).order_by(table.c.lot).limit(count)
+        query = select(table.c.serial).where(LIVE, alike).order_by(table.c.lot).limit(count)
         with self._database.read() as connection:
             return list(connection.scalars(query, {"now": self._database.clock()}))
 
@@ -108,13 +109,6 @@ class Voiceprints:
             last = connection.scalar(select(func.max(table.c.serial))) or 0
         later = _ENCRYPTED.where(table.c.serial >= int(draw * last)).order_by(table.c.serial)
         return next(iter(self._fetch(later.limit(1))), None)
-
-    def speakers(self, *, after: str = "", limit: int | None = None) -> list[Speaker]:
-        """In the order of their names."""
-        query = _DESCRIBED.where(table.c.name > after).order_by(table.c.name).limit(limit)
-        with self._database.read() as connection:
-            rows = connection.execute(query, {"now": self._database.clock()})
-            return [Speaker.from_row(row) for row in rows]
 
     def described(self, names: Sequence[str]) -> dict[str, Speaker]:
         """Those of a page of names that are enrolled."""
@@ -241,6 +235,7 @@ class Voiceprints:
             each.speaker.to_row()
             | {"serial": serial, "data": encrypted(each, self.cipher)}
             | {"band": each.band, "lot": lot(each.speaker.name)}
+            | {"sort_key": sort_key(each.speaker.name), "folded": folded(each.speaker.name)}
             for each, serial in numbered
         ]
         connection.execute(table.insert(), rows)

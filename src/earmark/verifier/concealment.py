@@ -15,15 +15,14 @@ TELLING = (
     Reason.VOICEPRINT_CHANGED,
     Reason.NOBODY,
     Reason.AMBIGUOUS,
+    Reason.LOCKED,
 )
 
 
 def concealed(result: Result) -> Result:
     """One answer for a mismatch, a near miss and an unknown name."""
-    return not_accepted(result) if result.reason in TELLING else result
-
-
-def not_accepted(result: Result) -> Result:
+    if result.reason not in TELLING:
+        return result
     advice = "The voice was not recognised. Try again, for longer and close to the microphone."
     return replace(
         result, verdict=Verdict.REJECT, reason=Reason.NOT_ACCEPTED, advice=advice, turns=None

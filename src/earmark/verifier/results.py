@@ -8,7 +8,8 @@ from earmark.decision.gates import IDEAL_ENROLMENT_S
 from earmark.decision.verdict import Decision, Verdict, listed
 from earmark.reasons import Reason
 from earmark.speech import Turn
-from earmark.store.records import Record, Speaker
+from earmark.store.directory import ListedSpeaker
+from earmark.store.records import Record
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,7 @@ class TakeInfo(Record):
 
 
 @dataclass(frozen=True)
-class SpeakerInfo(Speaker):
+class SpeakerInfo(ListedSpeaker):
     """A speaker with their takes, the oldest first, and their groups."""
 
     takes: tuple[TakeInfo, ...] = ()

@@ -8,16 +8,13 @@ from earmark import prompts
 from earmark.audio import MAX_SECONDS, Audio, Source, describe, load_audio
 from earmark.decision.side import Side
 from earmark.decision.verdict import Decision
-from earmark.errors import (
-    CalibrationError,
-    UnknownSpeakerError,
-    UsageError,
-)
+from earmark.errors import CalibrationError, UnknownSpeakerError, UsageError
 from earmark.files import FilePath
 from earmark.presets.saved import packed_system
 from earmark.speech import Speech, find_speech, listen
 from earmark.store import Store
 from earmark.store.archive import File, write_export
+from earmark.store.directory import ListedSpeaker, Selection
 from earmark.store.names import canonical_groups, canonical_name
 from earmark.store.prompts import Prompt
 from earmark.store.records import Speaker, StoredVoiceprint
@@ -31,15 +28,14 @@ from earmark.verifier.enrolling import Enrolling, EnrolmentOptions
 from earmark.verifier.gallery import Gallery
 from earmark.verifier.importing import import_export
 from earmark.verifier.indexes import Indexes
+from earmark.verifier.overview import Overview, overview_of
 from earmark.verifier.populations import Populations
 from earmark.verifier.results import Duplicate, Enrolment, Identification, SpeakerInfo
 from earmark.verifier.settings import Choice, encryption_key, store_location
 from earmark.verifier.systems import Systems
 from earmark.verifier.terms import Terms
 from earmark.verifier.verification import Verification
-from earmark.verifier.voiceprints import (
-    described,
-)
+from earmark.verifier.voiceprints import described
 
 MAX_TOP = 1000
 
@@ -276,14 +272,34 @@ class Verifier:
             self._require(name)
         return self.store.prompts.add(name, prompts.new_digits())
 
-    def speakers(self, *, after: str = "", limit: int | None = None) -> list[Speaker]:
+    def speakers(
+        self,
+        *,
+        search: str = "",
+        spelt_like: str | None = None,
+        locked: bool | None = None,
+        after: str = "",
+        limit: int | None = None,
+    ) -> list[ListedSpeaker]:
         """By name. For the next page, give the last name of this one as `after`."""
         self._voiceprints.erase_expired()
-        return self._voiceprints.speakers(after=after and canonical_name(after), limit=limit)
+        selection, after = Selection(search, spelt_like, locked), after and canonical_name(after)
+        return self.store.directory.speakers(selection, after=after, limit=limit)
+
+    def overview(
+        self,
+        *,
+        since: datetime | None = None,
+        step: timedelta = timedelta(days=1),
+        new_method: str | None = None,
+    ) -> Overview:
+        """The store at a glance, with the service's verdicts by step from `since` or a week ago."""
+        return overview_of(self.store, self.thresholds, new_method, since, step)
 
     def info(self, name: str) -> SpeakerInfo:
         name = canonical_name(name)
-        return described(self._require(name), self.store.groups.of(name))
+        locked_seconds = self.store.guesses.standing(name).locked_seconds
+        return described(self._require(name), self.store.groups.of(name), locked_seconds)
 
     def delete(self, name: str, *, take: str | None = None) -> None:
         """Erase a voiceprint for good, or just the `take` with that id, if enough is left."""

@@ -85,7 +85,9 @@ def enrolment_of(speaker: Speaker, take: Take, groups: tuple[str, ...]) -> Enrol
     )
 
 
-def described(voiceprint: StoredVoiceprint, groups: tuple[str, ...]) -> SpeakerInfo:
+def described(
+    voiceprint: StoredVoiceprint, groups: tuple[str, ...], locked_seconds: int
+) -> SpeakerInfo:
     takes = [
         TakeInfo(
             take.id,
@@ -96,4 +98,6 @@ def described(voiceprint: StoredVoiceprint, groups: tuple[str, ...]) -> SpeakerI
         )
         for take in takes_of(voiceprint, with_pieces=False)
     ]
-    return SpeakerInfo(**vars(voiceprint.speaker), takes=tuple(takes), groups=groups)
+    return SpeakerInfo(
+        **vars(voiceprint.speaker), locked_seconds=locked_seconds, takes=tuple(takes), groups=groups
+    )

@@ -18,6 +18,7 @@ from sqlalchemy import (
 )
 
 from earmark.labels import lot
+from earmark.store.names import folded, sort_key
 
 revision = "2"
 down_revision = "1"
@@ -31,14 +32,19 @@ def upgrade() -> None:
     op.add_column("earmark_voiceprints", Column("lot", BigInteger))
     drawn_by = ["fingerprint", "band", "lot"]
     op.create_index("ix_earmark_voiceprints_population", "earmark_voiceprints", drawn_by)
-    _give_lots()
+    name = Text().with_variant(Text(collation="C"), "postgresql")
+    op.add_column("earmark_voiceprints", Column("sort_key", name))
+    op.add_column("earmark_voiceprints", Column("folded", name))
+    _derive_from_names()
+    listed_by = ["sort_key", "name", "folded", "expires"]
+    op.create_index("ix_earmark_voiceprints_directory", "earmark_voiceprints", listed_by)
+    op.create_index("ix_earmark_audit_time", "earmark_audit", ["time"])
     op.create_table(
         "earmark_search_blocks",
         Column("fingerprint", Text, primary_key=True),
         Column("block", BigInteger, primary_key=True),
         Column("data", LargeBinary, nullable=False),
     )
-    name = Text().with_variant(Text(collation="C"), "postgresql")
     op.create_table(
         "earmark_memberships",
         Column("group", name, primary_key=True),
@@ -61,11 +67,14 @@ def upgrade() -> None:
     op.add_column("earmark_keys", likeliest)
 
 
-def _give_lots() -> None:
-    voiceprints = table("earmark_voiceprints", column("serial"), column("name"), column("lot"))
-    connection = op.get_bind()
-    named = connection.execute(select(voiceprints.c.serial, voiceprints.c.name))
-    if lots := [{"at": serial, "lot": lot(name)} for serial, name in named]:
+def _derive_from_names() -> None:
+    columns = "serial", "name", "lot", "sort_key", "folded"
+    voiceprints, connection = table("earmark_voiceprints", *map(column, columns)), op.get_bind()
+    rows = [
+        {"at": serial, "lot": lot(name), "sort_key": sort_key(name), "folded": folded(name)}
+        for serial, name in connection.execute(select(voiceprints.c.serial, voiceprints.c.name))
+    ]
+    if rows:
         connection.execute(
-            voiceprints.update().where(voiceprints.c.serial == bindparam("at")), lots
+            voiceprints.update().where(voiceprints.c.serial == bindparam("at")), rows
         )
