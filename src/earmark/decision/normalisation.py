@@ -49,23 +49,29 @@ class Cohort:
                 scores = self.scorer.matrix(members, batch[block]).T
             if ignore is not None:
                 scores[ignore[block]] = -np.inf
-            statistics[block] = self._moments(scores)
+            statistics[block] = cohort_moments(scores, self.normalisation)
         return statistics
-
-    def _moments(self, scores: np.ndarray) -> np.ndarray:
-        if self.normalisation not in ("z", "t", "s"):
-            top = min(
-                scores.shape[1], max(_FEWEST_SCORES, round(_ADAPTIVE_SHARE * scores.shape[1]))
-            )
-            scores = np.partition(scores, -top, axis=1)[:, -top:]
-        counted = np.isfinite(scores)
-        mean, deviation = scores.mean(axis=1, where=counted), scores.std(axis=1, where=counted)
-        return np.column_stack([mean, deviation + 1e-6])
 
     @cached_property
     def _members(self) -> dict[bool, np.ndarray]:
         """A reference meets the cohort's probes, and a probe its references."""
         return {True: self.scorer.batch(self.probes), False: self.scorer.batch(self.references)}
+
+
+def cohort_moments(
+    scores: np.ndarray, normalisation: Normalisation, top: int | None = None
+) -> np.ndarray:
+    """(sides, mean and deviation) of (sides, members) scores. Minus infinity is not counted.
+
+    Adaptive S-norm counts each side's `top` highest: by default, a share of the cohort.
+    """
+    if normalisation not in ("z", "t", "s"):
+        members = scores.shape[1]
+        top = min(members, top or max(_FEWEST_SCORES, round(_ADAPTIVE_SHARE * members)))
+        scores = np.partition(scores, -top, axis=1)[:, -top:]
+    counted = np.isfinite(scores)
+    mean, deviation = scores.mean(axis=1, where=counted), scores.std(axis=1, where=counted)
+    return np.column_stack([mean, deviation + 1e-6])
 
 
 def normalise(

@@ -14,9 +14,8 @@ from earmark.evaluation.experiment import (
     with_roles,
 )
 from earmark.evaluation.readers.folders import parse_folder
-from earmark.evaluation.readers.lists import LIST_COLUMNS, parse_list
-from earmark.evaluation.readers.trial_lists import read_trial_list
-from earmark.evaluation.score_files.columns import HEADER
+from earmark.evaluation.readers.lists import LIST_COLUMNS, is_list, parse_list
+from earmark.evaluation.readers.trial_lists import read_either_list, read_trial_list
 from earmark.files import FilePath
 from earmark.tables import read_table
 
@@ -47,8 +46,8 @@ def read_experiment(
     path = Path(source)
     if (path / "wav.scp").exists() and (path / "trials").is_file():
         path /= "trials"
-    table = None if path.is_dir() else read_table(path, header={*LIST_COLUMNS, *HEADER})
-    if table is None or not {"path", "speaker", "role"}.isdisjoint(table.columns):
+    table = None if path.is_dir() else read_either_list(path)
+    if table is None or is_list(table):
         if audio or enrolment:
             raise UsageError(f"{path}: --audio and --enrolment are for trial lists only")
         corpus, problems = parse_folder(path) if table is None else parse_list(table)

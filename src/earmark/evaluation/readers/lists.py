@@ -15,7 +15,12 @@ _ROLES = {
 }
 
 
-def parse_list(table: Table) -> tuple[Corpus, list[str]]:
+def is_list(table: Table) -> bool:
+    """Whether its rows are recordings, where a trial list's are trials."""
+    return not {"path", "speaker", "role"}.isdisjoint(table.columns)
+
+
+def parse_list(table: Table, *, needs_audio: bool = True) -> tuple[Corpus, list[str]]:
     """The rows, and their problems. A row that only repeats another is counted once."""
     lacking = [name for name in ("path", "speaker") if name not in table.columns]
     require_none(table.path, [f"the header has no column '{name}'" for name in lacking])
@@ -23,7 +28,7 @@ def parse_list(table: Table) -> tuple[Corpus, list[str]]:
     problems: list[str] = []
     folder = table.path.parent.resolve()
     for cells, line in zip(table.frame.iter_rows(named=True), table.lines.tolist(), strict=True):
-        row, found = _parse_row(cells, folder)
+        row, found = _parse_row(cells, folder, needs_audio)
         for role in (None, *Role):
             if row.name and (earlier := rows.get((row.recording, role))):
                 found += _contradictions(row, *earlier)
@@ -43,7 +48,7 @@ def locate(name: str, folders: Sequence[Path]) -> str:
     return os.path.abspath(next(filter(os.path.exists, places), places[0]))
 
 
-def _parse_row(cells: dict[str, str], folder: Path) -> tuple[Row, list[str]]:
+def _parse_row(cells: dict[str, str], folder: Path, needs_audio: bool) -> tuple[Row, list[str]]:
     name = cells.pop("path")
     labels = {column: unicodedata.normalize("NFC", cell) for column, cell in cells.items()}
     speaker, session, word = (
@@ -56,7 +61,7 @@ def _parse_row(cells: dict[str, str], folder: Path) -> tuple[Row, list[str]]:
     problems = []
     if not name:
         problems.append("the path is empty")
-    elif problem := file_problem(recording.path):
+    elif needs_audio and (problem := file_problem(recording.path)):
         problems.append(f"{name}: {problem}")
     if not speaker:
         problems.append("the speaker is empty")

@@ -1,7 +1,7 @@
 """NIST SRE's enrolment tables, whose segments are files anywhere under the data folder."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from earmark.errors import FormatError
@@ -9,7 +9,7 @@ from earmark.evaluation.corpus import Recording
 from earmark.evaluation.find_audio import find_audio
 from earmark.evaluation.readers.lists import locate, words
 from earmark.evaluation.score_files.columns import HEADER, find_columns
-from earmark.tables import read_table
+from earmark.tables import Table, read_table
 
 _CHANNELS = {"a": 1, "b": 2}
 
@@ -32,18 +32,26 @@ class Segments:
         return Recording(paths[0], _CHANNELS.get(side)) if paths else None
 
 
-def parse_models(path: Path, segments: Segments) -> dict[str, tuple[Recording, ...]]:
-    """The recordings that enrol each model. Problems are added to those of `segments`."""
-    table = read_table(path, header=HEADER)
+def enrolment_tables(folder: Path) -> list[Path]:
+    return list(folder.glob("*enrol*ment.tsv"))
+
+
+def enrolment_rows(table: Table) -> Iterator[tuple[str, str, str]]:
+    """Each row's model, segment and side. The side is "" if the table gives none."""
     columns = find_columns(table, scored=False)
     if columns.reference is None or columns.probe is None:
-        raise FormatError(f"{path}: the header needs the columns modelid and segmentid")
+        raise FormatError(f"{table.path}: the header needs the columns modelid and segmentid")
     sides = [""] * len(table)
     if columns.side:
         sides = table.choices(columns.side, {side: side for side in _CHANNELS}, "a or b").tolist()
+    return zip(words(table, columns.reference), words(table, columns.probe), sides, strict=True)
+
+
+def parse_models(path: Path, segments: Segments) -> dict[str, tuple[Recording, ...]]:
+    """The recordings that enrol each model. Problems are added to those of `segments`."""
+    table = read_table(path, header=HEADER)
     models = defaultdict(list)
-    rows = zip(words(table, columns.reference), words(table, columns.probe), sides, strict=True)
-    for row, (model, segment, side) in enumerate(rows):
+    for row, (model, segment, side) in enumerate(enrolment_rows(table)):
         if recording := segments.find(segment, side):
             models[model].append(recording)
         else:

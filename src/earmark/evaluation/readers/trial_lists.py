@@ -1,5 +1,6 @@
 """Trial lists, and the audio behind their names: VoxCeleb's paths, Kaldi's ids or NIST's."""
 
+import logging
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,13 +11,15 @@ import numpy as np
 from earmark.evaluation.corpus import InputError, Recording, file_problem, require_none
 from earmark.evaluation.experiment import Experiment, PlannedSide, Trials
 from earmark.evaluation.readers.kaldi import parse_kaldi
-from earmark.evaluation.readers.lists import locate
-from earmark.evaluation.readers.nist import Segments, parse_models
-from earmark.evaluation.score_files.columns import find_columns
+from earmark.evaluation.readers.lists import LIST_COLUMNS, locate
+from earmark.evaluation.readers.nist import Segments, enrolment_tables, parse_models
+from earmark.evaluation.score_files.columns import HEADER, find_columns
 from earmark.evaluation.score_files.keys import TrialKey, as_key, conditions, infer_speakers
-from earmark.tables import Table
+from earmark.tables import Table, read_table
 
 Named = Mapping[str, tuple[Recording, ...]]
+
+_log = logging.getLogger(__name__)
 
 
 class _Found(NamedTuple):
@@ -28,11 +31,25 @@ class _Found(NamedTuple):
     hint: str = ""
 
 
-def read_trial_list(table: Table, audio: Sequence[Path], enrolment: Path | None) -> Experiment:
-    """`audio` are folders of recordings or Kaldi data folders, searched before the list's own."""
+def read_either_list(path: Path) -> Table:
+    """A trial list, or a list of recordings."""
+    table = read_table(path, header={*LIST_COLUMNS, *HEADER})
+    for line in table.title:
+        _log.warning("%s: took %r for a title", path, line[:80])
+    return table
+
+
+def parse_key(table: Table) -> TrialKey:
+    """A probe's name has its side, as in `call:a`, only if some trial is on side b."""
     columns = find_columns(table, scored=False)
     both_sides = bool(columns.side) and "b" in map(str.casefold, table.codes(columns.side or "")[0])
-    key = as_key(table, columns, by_side=both_sides)
+    return as_key(table, columns, by_side=both_sides)
+
+
+def read_trial_list(table: Table, audio: Sequence[Path], enrolment: Path | None) -> Experiment:
+    """`audio` are folders of recordings or Kaldi data folders, searched before the list's own."""
+    key = parse_key(table)
+    columns = key.columns
     if (targets := key.targets) is None:
         raise InputError(str(table.path), ["no column says which trials are targets"])
     home = table.path.parent.resolve()
@@ -92,7 +109,7 @@ def _nist_data(home: Path) -> Path:
 
 
 def _nist_enrolment(key: Table) -> Path:
-    tables = list(key.path.parent.glob("*enrol*ment.tsv"))
+    tables = enrolment_tables(key.path.parent)
     if len(tables) != 1:
         raise InputError(
             str(key.path), ["give the table of each model's segments with --enrolment"]
