@@ -1,8 +1,8 @@
 import csv
 import json
 import re
-from base64 import b64decode
 from dataclasses import replace
+from html import unescape
 from xml.etree import ElementTree
 
 import numpy as np
@@ -10,6 +10,7 @@ import pytest
 
 from earmark.cli import main
 from earmark.evaluation.report import breakdown, write_report
+from earmark.evaluation.report.det import DetPlot
 from earmark.evaluation.summary import ScoredTrials, Sides, SideTable, summarise
 
 MARKUP = "=<script>$\\x$ 声</script>"
@@ -42,6 +43,10 @@ def written(path, *runs):
     return path
 
 
+def text_of(markup):
+    return unescape(re.sub("<[^>]*>", "", markup))
+
+
 def test_breakdowns_find_where_the_errors_are(trials):
     found = breakdown.by_condition(trials)
     assert {group.label: group.miss for group in found["the probe's microphone"]}["far"] == 1
@@ -60,10 +65,36 @@ def test_the_page_stands_alone_and_names_stay_text(trials, tmp_path):
     assert "&lt;script&gt;" in page
     assert all(heading in page for heading in ("probe length", "microphone", "Unscored probes"))
     links = re.findall(r'(?:src|href)="([^,"]*),?([^"]*)"', page)
-    assert [kind for kind, _ in links] == ["data:image/svg+xml;base64"] * 3
-    legend = "".join(ElementTree.fromstring(b64decode(links[0][1])).itertext())
+    assert [kind for kind, _ in links] == ["data:image/svg+xml;base64"] * 6
+    legend = text_of(page[page.index('<ul class="legend">') : page.index("</ul>")])
     assert MARKUP in legend
     assert "_tied, EER 50.00%" in legend
+
+
+def test_each_curve_has_its_own_dashes_and_number(trials):
+    runs = [replace(trials, accepted=None)] * 5
+    plot = ElementTree.fromstring(DetPlot(runs, [summarise(runs[0])] * 5).svg((7, 5)))
+    styles = [element.get("style", "") for element in plot.iter()]
+    curves = [style for style in styles if "stroke-width: 1.8" in style]
+    assert len({re.sub("#.{6}", "", style) for style in curves}) == 5
+    assert [text for text in plot.itertext() if text.strip()][-5:] == list("12345")
+
+
+def test_what_is_empty_says_why(trials, tmp_path):
+    perfect = ScoredTrials("perfect", 0.5 * trials.targets, trials.targets, trials.sides)
+    page = written(tmp_path / "r.html", perfect).read_text("utf-8")
+    assert "no curve, because one threshold makes no errors" in page
+    assert "DET curves" not in page
+    assert "there are no errors when each speaker" in page
+    page = written(tmp_path / "r.html", replace(perfect, sides=None)).read_text("utf-8")
+    assert "these scores come without names" in page
+    assert "sorts them into groups" in page
+
+
+def test_a_curve_beyond_the_axes_says_so():
+    targets = np.arange(20_000) < 10_000
+    run = ScoredTrials("m", np.append(-1.0, targets[1:]), targets)
+    assert "too few" in DetPlot([run], [summarise(run)]).curves[0].absence
 
 
 def test_the_other_forms(trials, tmp_path):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from earmark.errors import FormatError
-from earmark.evaluation.score_files import read_scores, write_scores
+from earmark.evaluation.score_files import read_score_set, read_scores, write_llrs, write_scores
 
 TRIALS = [
     ("ana", "ana", "p1", 2.5),
@@ -120,3 +120,40 @@ def test_written_scores_read_back(write, tmp_path, form):
 def test_faults_are_named(write, scores, key, message):
     with pytest.raises(FormatError, match=message):
         read_scores(write("s", scores), key and write("k", key))
+
+
+def test_files_are_lined_up_by_name_and_any_may_hold_the_labels(write):
+    found = read_score_set(
+        [write("a", "{x} {r} {p}"), write("b", "{r} {p} {x}1 {t}", TRIALS[::-1])]
+    )
+    assert found.scores.T.tolist() == [[2.5, -1.25, 0.5, 0.25], [2.51, -1.251, 0.51, 0.251]]
+    assert found.targets.tolist() == [True, False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "message"),
+    [
+        (TRIALS, TRIALS[:3], "a, line 4: .*b has no score for 'bo' against 'p2' .1 of 4"),
+        (TRIALS[:3], TRIALS, "b, line 4: .*a has no score for 'bo' against 'p2' .1 of 4"),
+        (TRIALS, [*TRIALS[:3], ("bo", "cy", "p2", 0.25)], "b, line 4: .* the other label"),
+    ],
+)
+def test_files_that_disagree_are_refused(write, first, second, message):
+    with pytest.raises(FormatError, match=message):
+        read_score_set(
+            [write("a", "{r} {p} {x} {t}", first), write("b", "{r} {p} {x} {t}", second)]
+        )
+
+
+@pytest.mark.parametrize(
+    "form", ['"{r} é" {p} {x} {t}', "{r} {p} b {x} {t}", "{r} {s} {p} {x}", "{x} {t}"]
+)
+def test_written_llrs_read_back_and_may_be_replaced(write, tmp_path, form):
+    found = read_score_set([write("s", form)])
+    for llr in np.zeros(4), np.array([1 / 3, -np.inf, 1e-9, 1]):
+        write_llrs(found, llr, tmp_path / "out")
+    again = read_score_set([tmp_path / "out"])
+    np.testing.assert_equal(again.systems[0].llr, llr)
+    np.testing.assert_equal(again.targets, found.targets)
+    assert bool(again.columns.side) == bool(found.columns.side)
+    assert again.shared_with(found) == (4 if found.named else 0)

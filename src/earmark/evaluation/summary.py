@@ -21,6 +21,9 @@ from earmark.evaluation.metrics.intervals import (
 DEFAULT_COSTS = Costs()
 DEFAULT_FARS = (0.01, 0.001)
 
+# The share of the Cllr, or of the information if that is less, which miscalibration may add.
+_CALIBRATION_SLACK = 0.2
+
 
 @dataclass(frozen=True, eq=False)
 class SideTable:
@@ -80,7 +83,9 @@ class ScoredTrials:
     A trial whose recording gave no template stays in, with a score of minus infinity, an llr of 0
     and neither flag set. `no_template` counts those by side, such as {"probes": 2}. A trial that is
     neither `accepted` nor `rejected` is a retry. Only a bare column of scores has no `sides`.
-    `columns` holds what a key says of each trial, as `Table.codes` gives it.
+    `columns` holds what a key says of each trial, as `Table.codes` gives it. `llr_assumed` means
+    that `llr` only repeats scores of an unknown kind. `seen_in_fit` counts the trials that the
+    llrs' calibration was fitted on.
     """
 
     method: str
@@ -93,6 +98,8 @@ class ScoredTrials:
     no_template: Mapping[str, int] = field(default_factory=dict)
     columns: Mapping[str, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
     failure_to_enrol: float | None = None
+    llr_assumed: bool = False
+    seen_in_fit: int | None = None
 
     @cached_property
     def order(self) -> np.ndarray:
@@ -111,6 +118,8 @@ class Summary:
     `far` and `frr` are at the system's own verdicts, and `frr` includes the `retry_rate` of true
     claims. `failure_to_enrol` is the share of references that enrolment refuses, whose true claims
     are in `frr` too. `intervals` holds 95% intervals under the names of their figures.
+    `actual_dcf` and `cllr` mean something only if `has_llrs`, and are None for scores that cannot
+    be llrs.
     """
 
     method: str
@@ -134,6 +143,8 @@ class Summary:
     failure_to_enrol: float | None = None
     hter: float | None = None
     hter_threshold: float | None = None
+    has_llrs: bool = False
+    seen_in_fit: int | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -152,9 +163,8 @@ def summarise(
     curve = trials.curve
     errors = _verdict_errors(trials)
     figures: dict[str, Any] = {name: float(wrong[among].mean()) for name, (wrong, among) in errors}
-    if trials.llr is not None:
-        figures["actual_dcf"] = metrics.actual_dcf(trials.llr, targets, costs)
-        figures["cllr"] = metrics.cllr(trials.llr, targets)
+    min_cllr = metrics.min_cllr(curve)
+    figures |= _llr_figures(trials, costs, min_cllr)
     if threshold is not None:
         figures["hter"] = metrics.hter(scores, targets, threshold)
         figures["hter_threshold"] = threshold if np.isfinite(threshold) else None
@@ -174,14 +184,29 @@ def summarise(
         nontargets=false,
         eer=metrics.eer(curve),
         min_dcf=metrics.min_dcf(curve, costs),
-        min_cllr=metrics.min_cllr(curve),
+        min_cllr=min_cllr,
         miss_at_far={f"{far:g}": metrics.miss_at_far(curve, far) for far in fars},
         costs=costs,
         no_template=dict(trials.no_template),
         intervals=intervals,
         failure_to_enrol=trials.failure_to_enrol,
+        seen_in_fit=trials.seen_in_fit,
         **figures,
     )
+
+
+def _llr_figures(trials: ScoredTrials, costs: Costs, min_cllr: float) -> dict[str, float | bool]:
+    """Scores of an unknown kind count as llrs only if they are about as well calibrated."""
+    if (llr := trials.llr) is None:
+        return {}
+    cllr = metrics.cllr(llr, trials.targets)
+    slack = _CALIBRATION_SLACK * min(min_cllr, 1 - min_cllr)
+    has_llrs = not trials.llr_assumed or cllr <= min_cllr + slack + 1e-9
+    # Cosines and probabilities stay within 1 of zero, and distances on one side of it.
+    if not has_llrs and (np.abs(llr).max() <= 1 + 1e-6 or not llr.min() < 0 < llr.max()):
+        return {}
+    actual_dcf = metrics.actual_dcf(llr, trials.targets, costs)
+    return {"has_llrs": has_llrs, "cllr": cllr, "actual_dcf": actual_dcf}
 
 
 def _verdict_errors(trials: ScoredTrials) -> list[tuple[str, tuple[np.ndarray, np.ndarray]]]:

@@ -28,33 +28,51 @@ def fit_quantile(
     return coefficients
 
 
-def fit_logistic(terms: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Coefficients of the log odds of a target: an llr, if the classes are weighted alike."""
+def fit_logistic(
+    terms: np.ndarray,
+    targets: np.ndarray,
+    weights: np.ndarray,
+    *,
+    ridge: float = _RIDGE,
+    precise: bool = False,
+) -> np.ndarray:
+    """Coefficients of the log odds of a target: an llr, if the classes are weighted alike.
+
+    `ridge` penalises the mean square of the log odds. A `precise` fit is slower, and converges in
+    double precision.
+    """
     signs = np.where(targets, np.float32(-1), np.float32(1))
 
     def cross_entropy(fitted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return np.logaddexp(0, signs * fitted), signs * expit(signs * fitted)
 
-    return _fit(terms, weights, cross_entropy)
+    return _fit(terms, weights, cross_entropy, ridge=ridge, precise=precise)
 
 
-def _fit(terms: np.ndarray, weights: np.ndarray, loss: _Loss) -> np.ndarray:
+def _fit(
+    terms: np.ndarray,
+    weights: np.ndarray,
+    loss: _Loss,
+    *,
+    ridge: float = _RIDGE,
+    precise: bool = False,
+) -> np.ndarray:
     """Minimise in whitened terms: that takes few steps, and ignores terms that never vary."""
-    weights = (weights / weights.sum()).astype(np.float32)
+    dtype = np.float64 if precise else np.float32
+    stop = {"ftol": 1e-14, "gtol": 1e-10} if precise else {"ftol": 1e-6}
+    weights = (weights / weights.sum()).astype(dtype)
     sample = terms[:, :: 1 + terms.shape[1] // 100_000].astype(np.float64)
     scale = np.sqrt((sample**2).mean(axis=1, keepdims=True)) + 1e-12
     values, axes = np.linalg.eigh((sample / scale) @ (sample / scale).T / sample.shape[1])
     kept = values > 1e-6
     whitening = axes[:, kept] / np.sqrt(values[kept]) / scale
-    white = whitening.T.astype(np.float32) @ terms
+    white = whitening.T.astype(dtype) @ terms
 
     def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
-        losses, slopes = loss(point.astype(np.float32) @ white)
-        value = np.sum(weights * losses, dtype=np.float64) + _RIDGE * point @ point
-        return float(value), white @ (weights * slopes) + 2 * _RIDGE * point
+        losses, slopes = loss(point.astype(dtype) @ white)
+        value = np.sum(weights * losses, dtype=np.float64) + ridge * point @ point
+        return float(value), white @ (weights * slopes) + 2 * ridge * point
 
-    best = minimize(
-        objective, np.zeros(kept.sum()), jac=True, method="L-BFGS-B", options={"ftol": 1e-6}
-    )
+    best = minimize(objective, np.zeros(kept.sum()), jac=True, method="L-BFGS-B", options=stop)
     coefficients: np.ndarray = whitening @ best.x
     return coefficients

@@ -12,20 +12,39 @@ from earmark.outputs import output_file, report_kind
 
 
 def write_report(
-    path: Path, runs: Sequence[ScoredTrials], summaries: Sequence[Summary], *, title: str
+    path: Path,
+    runs: Sequence[ScoredTrials],
+    summaries: Sequence[Summary],
+    *,
+    title: str,
+    remarks: Sequence[str] = (),
 ) -> None:
-    """One or several methods, as a page, a DET plot, or their figures in CSV or JSON."""
+    """Write one or several methods' results.
+
+    Args:
+        path: Its suffix chooses a page (.html), a DET plot (.png) or the figures (.csv, .json).
+        runs: Each method's trials.
+        summaries: What `summarise` gave for each of them.
+        title: The heading of a page or a plot.
+        remarks: Sentences for the top of a page.
+
+    Raises:
+        UsageError: The suffix is another, or the path holds something that is not such a report.
+
+    Example:
+        >>> write_report(Path("report.html"), [trials], [summarise(trials)], title="VoxCeleb1-O")
+    """
     kind = report_kind(path)
     # Matplotlib is slow to load, and two of the forms do without it.
     match path.suffix.lower():
         case ".html":
             from earmark.evaluation.report.page import page
 
-            content = page(runs, summaries, title).encode(errors="replace")
+            content = page(runs, summaries, title, remarks).encode(errors="replace")
         case ".png":
-            from earmark.evaluation.report.plots import det_plot
+            from earmark.evaluation.report.det import DetPlot
 
-            content = det_plot(runs, summaries, form="png", title=title)
+            content = DetPlot(runs, summaries).png(title)
         case ".csv":
             content = _spreadsheet(summaries).encode("utf-8-sig", errors="replace")
         case _:

@@ -41,9 +41,9 @@ _FIGURES: list[tuple[str, str, Callable[[float], str], str]] = [
     ("hter", "HTER", percent, "The mean of both errors, at a threshold set beforehand."),
     ("miss_at_far", "Missed at {} false accepts", percent, "The threshold is set on these trials."),
     ("min_dcf", "Minimum DCF", _cost, "The cost at the best threshold; 1 is no use."),
-    ("actual_dcf", "Actual DCF", _cost, "The cost when scores are trusted as llrs."),
+    ("actual_dcf", "Actual DCF", _cost, "The cost when likelihood ratios are trusted."),
     ("min_cllr", "Minimum Cllr", _cost, "Bits lost over all priors, if perfectly calibrated."),
-    ("cllr", "Cllr", _cost, "The same as calibrated; the gap is what calibration loses."),
+    ("cllr", "Cllr", _cost, "Bits lost with the calibration as it is."),
     ("targets", "Target trials", count, "True claims."),
     ("nontargets", "Nontarget trials", count, "Impostors' claims."),
     ("speakers", "Speakers", count, "On either side of a trial."),
@@ -65,12 +65,27 @@ def figure_rows(summaries: Sequence[Summary]) -> list[FigureRow]:
     return rows
 
 
-def footnote(summaries: Sequence[Summary]) -> str:
+def footnotes(summaries: Sequence[Summary]) -> list[str]:
+    """What the figures rest on, and why any are left out."""
     costs = summaries[0].costs
-    text = f"DCF at P_target {costs.p_target:g}, C_miss {costs.c_miss:g}, C_fa {costs.c_fa:g}."
-    if any(summary.intervals for summary in summaries):
-        return f"{text} Ranges are 95% intervals that resample speakers."
-    return f"{text} Too few speakers are named for confidence intervals."
+    ranges = (
+        "Ranges are 95% intervals that resample speakers."
+        if any(summary.intervals for summary in summaries)
+        else "Too few speakers are named for confidence intervals."
+    )
+    point = f"P_target {costs.p_target:g}, C_miss {costs.c_miss:g}, C_fa {costs.c_fa:g}"
+    notes = [f"DCF at {point}. {ranges}"]
+    if not all(summary.has_llrs for summary in summaries):
+        notes.append(
+            "Actual DCF and Cllr are given only for log-likelihood ratios (llrs). In earmark "
+            "metrics, --fit turns scores into llrs, and --llr says that they already are."
+        )
+    return notes + [
+        f"The figures of '{each.method}' are optimistic: it was fitted on {each.seen_in_fit:,} "
+        f"of the {each.targets + each.nontargets:,} trials that judge it."
+        for each in summaries
+        if each.seen_in_fit
+    ]
 
 
 def _labelled(summary: Summary, name: str, label: str) -> dict[str, float]:
@@ -79,5 +94,7 @@ def _labelled(summary: Summary, name: str, label: str) -> dict[str, float]:
         return {label.format(f"{100 * float(far):g}%"): miss for far, miss in rates}
     if name == "no_template":
         return {label.format(side): lost for side, lost in summary.no_template.items() if lost}
+    if name in ("actual_dcf", "cllr") and not summary.has_llrs:
+        return {}
     value = getattr(summary, name)
     return {} if value is None else {label: value}
