@@ -107,6 +107,7 @@ def test_the_other_forms(trials, tmp_path):
     )
     assert (first["method"], second["method"]) == (f"'{MARKUP}", "b")
     assert float(first["eer_low"]) < float(first["eer"]) == eer
+    assert (first["actual_dcf"], first["cllr"]) == ("", "")
 
 
 @pytest.mark.parametrize("name", ["report.pdf", "absent/r.html", "scores.csv", "link.csv", "r.csv"])

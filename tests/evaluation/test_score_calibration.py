@@ -64,6 +64,7 @@ def test_an_unscored_trial_is_left_out_and_stays_unscored():
     ("scores", "targets", "message"),
     [
         ([1, np.nan], [0, 1], "NaN"),
+        ([-1e30, 1, 2, 3, 4, 5], [0, 0, 1, 0, 1, 1], "-1e.30 is too far"),
         ([1, 2], [0, 1, 1], "one label"),
         ([1, 2], ["nontarget", "target"], "one label"),
         ([1, -np.inf], [0, 1], "no target trial"),

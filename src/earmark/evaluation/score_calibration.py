@@ -11,6 +11,9 @@ from earmark.errors import UsageError
 
 EVEN_PRIOR = 0.5
 
+# In interquartile ranges. Beside a score further out, the others look equal and the fit stalls.
+_FURTHEST_SCORE = 1e7
+
 
 @dataclass(frozen=True)
 class ScoreCalibration:
@@ -66,8 +69,8 @@ def fit_calibration(
         The weights and the offset, whose `llr` method applies them to other trials.
 
     Raises:
-        UsageError: The shapes differ, a score is NaN or plus infinity, a kind of trial is missing,
-            or the prior is not between 0 and 1.
+        UsageError: The shapes differ, a score is NaN or vastly far from the rest, a kind of trial
+            is missing, or the prior is not between 0 and 1.
 
     Example:
         >>> round(fit_calibration([0, 2, 1, 3], [0, 0, 1, 1]).weights[0], 2)
@@ -83,6 +86,7 @@ def fit_calibration(
     if not (true and false):
         missing = "nontarget" if true else "target"
         raise UsageError(f"no {missing} trial has all its scores, and a fit needs both kinds")
+    _refuse_placeholders(table)
 
     # An infinite spread turns a system whose scores never vary into zeros, and its weight too.
     centre, spread = table.mean(axis=0), np.where(np.ptp(table, axis=0), table.std(axis=0), np.inf)
@@ -96,6 +100,15 @@ def fit_calibration(
     weights = fitted[1:] / spread
     offset = float(fitted[0] - weights @ centre - logit(prior))
     return ScoreCalibration(tuple(weights.tolist()), offset, prior, true, false, separable)
+
+
+def _refuse_placeholders(table: np.ndarray) -> None:
+    low, middle, high = np.quantile(table, [0.25, 0.5, 0.75], axis=0)
+    if len(wild := table[(high > low) & (np.abs(table - middle) > _FURTHEST_SCORE * (high - low))]):
+        raise UsageError(
+            f"the score {wild[0]:g} is too far from the others to fit on; "
+            "mark a trial that could not be scored with -inf"
+        )
 
 
 def _by_system(scores: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

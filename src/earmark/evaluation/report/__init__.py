@@ -78,4 +78,6 @@ def _flat(summary: Summary) -> dict[str, Any]:
     # A spreadsheet would run a name that starts like a formula.
     if not summary.method[:1].isalnum():
         row["method"] = f"'{summary.method}"
-    return {name: value for name, value in row.items() if value is not None}
+    # Programs that read the figures of score files count on these two columns.
+    kept = ("actual_dcf", "cllr")
+    return {name: value for name, value in row.items() if value is not None or name in kept}
