@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from earmark.audio import Audio, load_audio
     from earmark.decision.verdict import Decision, Verdict
     from earmark.errors import EarmarkError
-    from earmark.presets import load_system, save_system
+    from earmark.presets import load_system, save_system, system_from_function
     from earmark.reasons import Reason
     from earmark.speech import Turn, listen
     from earmark.system import System
@@ -49,6 +49,7 @@ __all__ = [
     "load_audio",
     "load_system",
     "save_system",
+    "system_from_function",
     "timeline",
 ]
 
@@ -66,6 +67,7 @@ _HOMES = {
     "load_audio": "audio",
     "load_system": "presets",
     "save_system": "presets",
+    "system_from_function": "presets",
     "Attempt": "verifier",
     "Candidate": "verifier",
     "Duplicate": "verifier",

@@ -55,7 +55,7 @@ class System:
         """Of the method, front end and weights. Calibration is outside it."""
         return fingerprint(self.method)
 
-    @property
+    @cached_property
     def scorer(self) -> Scorer:
         return self.calibration.cohort.scorer if self.calibration else Scorer(self.method)
 

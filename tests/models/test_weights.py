@@ -8,7 +8,6 @@ from earmark.audio import RATE, Audio
 from earmark.errors import EarmarkError, MismatchError, ModelError
 from earmark.features.fbank import fbank
 from earmark.methods import build_method
-from earmark.methods.embedding import MAX_WINDOW_S
 from earmark.models.runtime import DATA, Model
 from earmark.presets import load_system
 from earmark.presets.saved import save_system, unpacked_system
@@ -75,7 +74,7 @@ def test_long_audio_goes_through_in_bounded_windows(describe, speech, monkeypatc
     monkeypatch.setattr(Model, "embed", lambda _, frames: lengths.append(len(frames)) or np.ones(2))
     method.probe(Audio(np.resize(speech.audio.samples, 50 * RATE), RATE))
     assert sum(lengths) == 4998
-    assert max(lengths) <= 100 * MAX_WINDOW_S
+    assert max(lengths) <= 1200
 
 
 @pytest.mark.parametrize("name", ["campplus", "resnet34", "builtin", None])

@@ -31,7 +31,7 @@ Method = Annotated[
     str | None,
     _shared(
         "--method",
-        "campplus, resnet34, builtin, vq, sphericity, or a saved system.",
+        "campplus, resnet34, builtin, vq, sphericity, or a .onnx, .toml or saved file.",
         metavar="NAME",
         envvar="EARMARK_METHOD",
     ),

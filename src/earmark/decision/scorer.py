@@ -7,6 +7,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from earmark.audio import Audio
+from earmark.decision.centre import common_part
 from earmark.decision.compensation import IMPAIRMENTS, Compensation, impairments
 from earmark.decision.side import Side
 from earmark.methods import Method, VectorMethod, vector_method
@@ -43,12 +44,9 @@ class Scorer:
         return self.compensation.apply(vectors, impaired) if self.compensation else vectors
 
     def embed(self, audio: Audio) -> np.ndarray:
-        """A unit vector by which to tell one recording's voices apart.
-
-        A method without vectors is too weak for that on a second of speech, and borrows `builtin`.
-        """
-        method = self._vector_method or _builtin()
-        vectors = method.vectors([method.probe(audio)])
+        """A unit vector by which to tell one recording's voices apart."""
+        method, common = self._diarising_method
+        vectors = method.vectors([method.probe(audio)]) - common
         return unit(self.compensated(vectors, np.zeros((1, IMPAIRMENTS), np.float32))[0])
 
     def crowding(self, sides: Sequence[Side]) -> np.ndarray:
@@ -83,6 +81,15 @@ class Scorer:
             else:
                 scores[members] = self.matrix(block, probes[columns[members]])[0]
         return scores
+
+    @cached_property
+    def _diarising_method(self) -> tuple[VectorMethod, np.ndarray | float]:
+        """With what to take from its vectors. One that is too weak for this borrows `builtin`."""
+        if method := self._vector_method:
+            common = 0.0 if self.compensation else common_part(method)
+            if common is not None:
+                return method, common
+        return _builtin(), 0.0
 
     @cached_property
     def _vector_method(self) -> VectorMethod | None:

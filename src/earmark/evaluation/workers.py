@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 from threadpoolctl import threadpool_limits
 
 from earmark.errors import EarmarkError, MismatchError, MissingExtraError, UsageError
+from earmark.methods import is_portable
 from earmark.presets.saved import packed_system, unpacked_system
 from earmark.system import System
 
@@ -58,7 +59,13 @@ class Workers:
     ) -> Iterator[tuple[int, Result]]:
         """Yield each job's index and `task(systems, job)`, in the order in which they finish."""
         backlog = _Backlog(task, jobs, systems)
-        results = _on_cluster(backlog, self.cluster) if self.cluster else _here(backlog, self.jobs)
+        if all(is_portable(system.method) for system in systems):
+            cluster = self.cluster
+            results = _on_cluster(backlog, cluster) if cluster else _here(backlog, self.jobs)
+        elif self.cluster:
+            raise UsageError("a Python function cannot be sent to a cluster: export it to ONNX")
+        else:  # with its threads left alone, as it may use every core by itself
+            results = (backlog.run_one() for _ in jobs)
         progress = self.progress or (lambda done, total: None)
         progress(0, len(jobs))
         for done, result in enumerate(results, 1):

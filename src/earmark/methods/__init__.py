@@ -3,12 +3,14 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from earmark.errors import UsageError
+from earmark.errors import MismatchError, UsageError
 from earmark.methods.base import Method, Template, VectorMethod, vector_method
 from earmark.methods.embedding import Embedding, open_embedding
 from earmark.methods.fusion import Fusion, fuse
 from earmark.methods.sphericity import Sphericity
 from earmark.methods.vq import VectorQuantisation
+from earmark.models.function import FunctionModel
+from earmark.models.runtime import Model
 
 __all__ = [
     "METHODS",
@@ -20,6 +22,7 @@ __all__ = [
     "VectorMethod",
     "VectorQuantisation",
     "build_method",
+    "is_portable",
     "precision_of",
     "vector_method",
 ]
@@ -36,6 +39,11 @@ def build_method(settings: Mapping[str, Any]) -> Method:
     """Make a method from its `kind` and that kind's options."""
     options = dict(settings)
     kind = options.pop("kind", None)
+    if kind == "function":
+        raise MismatchError(
+            f"this needs the Python function {options.get('identity')!r}: make it a system with "
+            "earmark.system_from_function, and pass that as the method"
+        )
     if kind not in METHODS:
         raise UsageError(f"a method's kind must be one of {', '.join(METHODS)}, not {kind!r}")
     try:
@@ -46,6 +54,15 @@ def build_method(settings: Mapping[str, Any]) -> Method:
 
 def precision_of(method: Method) -> str | None:
     """That of its networks: `int8` or `float32`, or both. None if it has none."""
+    return " and ".join(sorted({m.precision for m in _models(method) if m.precision})) or None
+
+
+def is_portable(method: Method) -> bool:
+    """Whether another process can build it from its settings. A Python function cannot travel."""
+    return not any(isinstance(model, FunctionModel) for model in _models(method))
+
+
+def _models(method: Method) -> list[Model | FunctionModel]:
     if isinstance(method, Fusion):
-        return " and ".join(sorted(set(filter(None, map(precision_of, method.methods))))) or None
-    return method.model.network.precision if isinstance(method, Embedding) else None
+        return [model for part in method.methods for model in _models(part)]
+    return [method.model] if isinstance(method, Embedding) else []

@@ -7,23 +7,21 @@ from typing import Any, ClassVar
 import numpy as np
 
 from earmark import examples
-from earmark.audio import RATE, Audio, load_audio
-from earmark.features.cepstra import subtract_mean
-from earmark.features.fbank import STEP_S, fbank
+from earmark.audio import Audio, load_audio
 from earmark.methods.base import Template, require_frames
-from earmark.models.catalogue import Inputs
+from earmark.models.function import FunctionModel
+from earmark.models.inputs import Inputs
 from earmark.models.runtime import Model, open_model
 from earmark.speech import find_speech
 
-MAX_WINDOW_S = 12
-_MIN_FRAMES = 16
+_LEAST_MS = 175  # 16 frames of filterbanks
 
 
 @dataclass(frozen=True)
 class Embedding:
     """A template is the mean of its windows' unit embeddings, weighted by their length."""
 
-    model: Model
+    model: Model | FunctionModel
     symmetric: ClassVar[bool] = True
 
     def settings(self) -> dict[str, Any]:
@@ -40,11 +38,11 @@ class Embedding:
         return self.merge([self.probe(recording) for recording in recordings])
 
     def probe(self, recording: Audio) -> Template:
-        features = model_features(recording, self.model.inputs)
-        # Equal windows, each run alone: the models take no lengths, so padding would change them.
-        windows = np.array_split(features, -(-len(features) // round(MAX_WINDOW_S / STEP_S)))
-        embeddings = unit(np.array([self.model.embed(window) for window in windows]))
-        return _template(embeddings.mean(axis=0), len(features) * STEP_S)
+        inputs = self.model.inputs
+        track = model_features(recording, inputs)
+        # Each window runs alone: most models take no lengths, so padding would change them.
+        embeddings = unit(np.array([self.model.embed(each) for each in inputs.windows(track)]))
+        return _template(embeddings.mean(axis=0), len(track) * inputs.step_s)
 
     def merge(self, references: Sequence[Template]) -> Template:
         seconds = np.array([reference["seconds"] for reference in references])
@@ -62,10 +60,8 @@ def open_embedding(**settings: Any) -> Embedding:
 
 
 def model_features(recording: Audio, inputs: Inputs) -> np.ndarray:
-    audio = recording.resampled(RATE)
-    features = fbank(audio, bins=inputs.bins, window=inputs.window, scale=inputs.scale)
-    require_frames(len(features), _MIN_FRAMES)
-    return subtract_mean(features) if inputs.subtract_mean else features
+    require_frames(len(recording.samples) * 1000 // recording.rate, _LEAST_MS)
+    return inputs.track(recording.resampled(inputs.rate))
 
 
 def example_features(inputs: Inputs) -> list[np.ndarray]:

@@ -1,43 +1,8 @@
 """The models that Earmark knows by name. An entry never changes once it is released."""
 
 from dataclasses import dataclass
-from math import inf
-from typing import Literal
 
-from earmark.errors import UsageError
-
-
-@dataclass(frozen=True)
-class Inputs:
-    """The Kaldi filterbanks that a model takes, as (batch, frames, bins)."""
-
-    bins: int = 80
-    window: Literal["povey", "hamming"] = "povey"
-    scale: float = 1.0
-    subtract_mean: bool = True
-
-    def __post_init__(self) -> None:
-        if not (
-            type(self.bins) is int
-            and 1 <= self.bins <= 128
-            and self.window in ("povey", "hamming")
-            and 0 < self.scale < inf
-            and type(self.subtract_mean) is bool
-        ):
-            raise UsageError(
-                "a model takes 1 to 128 bins, a povey or hamming window, scale > 0, "
-                "and subtract_mean = true or false"
-            )
-        object.__setattr__(self, "scale", float(self.scale))
-
-    def identity(self) -> dict[str, object]:
-        """For fingerprints. A new option belongs here only where it is not at its default."""
-        return {
-            "bins": self.bins,
-            "window": self.window,
-            "scale": self.scale,
-            "subtract_mean": self.subtract_mean,
-        }
+from earmark.models.inputs import KaldiFilterbanks
 
 
 @dataclass(frozen=True)
@@ -56,15 +21,15 @@ class CatalogueModel:
     With `by_output`, any export that gives the shipped output on a fixed input counts as it.
     """
 
-    inputs: Inputs
+    inputs: KaldiFilterbanks
     hub: HubFile | None = None
     by_output: bool = False
 
 
 CATALOGUE = {
-    "builtin": CatalogueModel(Inputs(bins=72, scale=32768, subtract_mean=False)),
+    "builtin": CatalogueModel(KaldiFilterbanks(bins=72, scale=32768, subtract_mean=False)),
     "campplus": CatalogueModel(
-        Inputs(),
+        KaldiFilterbanks(),
         HubFile(
             "csukuangfj/speaker-embedding-models",
             "3dspeaker_speech_campplus_sv_zh_en_16k-common_advanced.onnx",
@@ -75,7 +40,7 @@ CATALOGUE = {
         by_output=True,
     ),
     "resnet34": CatalogueModel(
-        Inputs(window="hamming", scale=32768),
+        KaldiFilterbanks(window="hamming", scale=32768),
         HubFile(
             "Wespeaker/wespeaker-voxceleb-resnet34-LM",
             "voxceleb_resnet34_LM.onnx",

@@ -8,6 +8,8 @@ import numpy as np
 
 from earmark.errors import ModelError
 
+_LENGTH_TYPES = {"tensor(int64)": np.int64, "tensor(int32)": np.int32}
+
 
 class Network:
     """A speaker model on one thread. Callers get parallelism by running several calls at once."""
@@ -21,34 +23,53 @@ class Network:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4
         options.enable_mem_pattern = False  # a plan is kept per input length, without bound
-        self._path = path
+        self.path = path
         # ONNX Runtime's exceptions derive from Exception alone.
         try:
             self._session = onnxruntime.InferenceSession(
                 rewritten or path, options, ["CPUExecutionProvider"]
             )
-            (source,) = self._session.get_inputs()
         except Exception:
-            raise ModelError(
-                f"{path}: not an ONNX model with one input, or a damaged one"
-            ) from None
-        self._input_name = source.name
+            raise ModelError(f"{path}: not an ONNX model, or a damaged one") from None
+        inputs = self._session.get_inputs()
+        self._lengths = {e.name: _LENGTH_TYPES[e.type] for e in inputs if e.type in _LENGTH_TYPES}
+        sources = [each for each in inputs if each.name not in self._lengths]
+        if len(sources) != 1 or len(self._lengths) > 1:
+            raise ModelError(f"{path}: a model must have one input, and at most its length besides")
+        self._input_name = sources[0].name
+        self.input_shape: list[int | str | None] = sources[0].shape
 
-    def outputs(self, features: np.ndarray) -> list[np.ndarray]:
-        """All that the model gives for (frames, bins)."""
+    @property
+    def labels(self) -> dict[str, str]:
+        return dict(self._session.get_modelmeta().custom_metadata_map)
+
+    @property
+    def takes_lengths(self) -> bool:
+        return bool(self._lengths)
+
+    def outputs(self, features: np.ndarray, length: int = 0) -> list[np.ndarray]:
+        """All that the model gives for one window, which is `length` frames or samples long."""
+        single_axes = (1,) * max(len(self.input_shape) - features.ndim, 1)
+        given = {name: np.array([length], kind) for name, kind in self._lengths.items()}
+        given[self._input_name] = features.reshape(single_axes + features.shape)
         try:
-            return list(self._session.run(None, {self._input_name: features[None]}))
+            return list(self._session.run(None, given))
         except Exception:
             raise ModelError(
-                f"{self._path}: does not take (batch, frames, {features.shape[1]}) filterbanks"
+                f"{self.path}: its input is {self.input_shape}, and it fails on "
+                f"{list(single_axes + features.shape)}: check its features, bins, shortest_s "
+                "and longest_s"
             ) from None
 
-    def embed(self, features: np.ndarray) -> np.ndarray:
-        """(frames, bins) -> (dims,)."""
-        embedding = self.outputs(features)[-1].ravel()
-        if not (np.isfinite(embedding).all() and embedding.any()):
-            raise ModelError(f"{self._path}: its output is not a usable embedding")
-        return embedding
+    def embed(self, features: np.ndarray, length: int = 0) -> np.ndarray:
+        """The last output, as (dims,)."""
+        return usable_embedding(self.outputs(features, length)[-1], self.path)
+
+
+def usable_embedding(output: np.ndarray, origin: object) -> np.ndarray:
+    if output.size not in output.shape or not (np.isfinite(output).all() and output.any()):
+        raise ModelError(f"{origin}: its output must be one vector, finite and not all zero")
+    return output.ravel()
 
 
 def runtime_version() -> str:

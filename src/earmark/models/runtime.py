@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,9 +10,11 @@ from typing import Any
 import numpy as np
 
 from earmark.errors import ModelError, UsageError
-from earmark.models.catalogue import CATALOGUE, Inputs
+from earmark.models.catalogue import CATALOGUE
 from earmark.models.download import fetch, sha256
+from earmark.models.inputs import Inputs, described_inputs
 from earmark.models.int8 import Int8Cache, int8_wanted
+from earmark.models.metadata import description_to_write, labelled_inputs
 from earmark.models.network import Network
 
 DATA = Path(__file__).parents[1] / "data"
@@ -34,10 +36,14 @@ class Model:
 
     def settings(self) -> dict[str, Any]:
         place = {"model": self.name, "file": self.file and str(self.file)}
-        return place if self.name else {**place, **asdict(self.inputs)}
+        return place if self.name else {**place, **self.inputs.settings()}
 
-    def embed(self, features: np.ndarray) -> np.ndarray:
-        return self.network.embed(features)
+    @property
+    def precision(self) -> str:
+        return self.network.precision
+
+    def embed(self, window: np.ndarray) -> np.ndarray:
+        return self.network.embed(self.inputs.arranged(window), len(window))
 
 
 def open_model(
@@ -49,6 +55,7 @@ def open_model(
 ) -> Model:
     """A catalogue `model`, from `file` if given; or any other `file`, with its `Inputs`.
 
+    Where those are not described, they come from the file's labels, or else are the defaults.
     With `examples`, a model that is recognised by its output may run in a faster form.
     """
     if model is not None and (model not in CATALOGUE or inputs):
@@ -66,9 +73,27 @@ def open_model(
         raise ModelError(f"{path}: {error.strerror}") from None
     if model and not file and (hub := CATALOGUE[model].hub) and digest != hub.sha256:
         raise ModelError(f"{path}: damaged since its download; delete it to fetch it again")
-    described = CATALOGUE[model].inputs if model else Inputs(**inputs)
-    network, weights = _load(path, digest, model, examples if int8_wanted() else None)
+    network, weights = _load(path, digest, model, examples if model and int8_wanted() else None)
+    if not model and inputs.keys() <= {"shortest_s", "longest_s"}:
+        inputs |= labelled_inputs(network) or {}
+    described = CATALOGUE[model].inputs if model else described_inputs(**inputs)
     return Model(model, path if file else None, described, weights, network)
+
+
+def catalogue_name(file: Path) -> str | None:
+    """That of the model whose published file this is."""
+    return {known.hub.sha256: name for name, known in CATALOGUE.items() if known.hub}.get(
+        sha256(file)
+    )
+
+
+def require_labels(file: Path) -> None:
+    """A guess at a model's front end would give poor embeddings, and no sign of it."""
+    network, _ = _load(file.absolute(), sha256(file), None, None)
+    if labelled_inputs(network) is None:
+        raise ModelError(
+            f"it has no labels that say what it takes; {description_to_write(network)}"
+        )
 
 
 def weights_id(model: str) -> str:

@@ -1,4 +1,4 @@
-"""Systems by name: the shipped ones, saved ones, and those that a TOML file describes."""
+"""Systems by name: the shipped ones, saved ones, and those that an ONNX or TOML file describes."""
 
 import logging
 import os
@@ -8,15 +8,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from earmark.audio import RATE
 from earmark.errors import EarmarkError, FormatError, HubUnavailableError, MismatchError, UsageError
 from earmark.files import FilePath
-from earmark.methods import Method
-from earmark.models.runtime import DATA
+from earmark.methods import Embedding, Method
+from earmark.models.function import EmbeddingFunction, FunctionModel
+from earmark.models.inputs import Waveform
+from earmark.models.runtime import DATA, catalogue_name, require_labels
 from earmark.presets.model_files import named_method, saved_method
 from earmark.presets.saved import save_system, unpacked_system
 from earmark.system import DEFAULT_FAR, System
 
-__all__ = ["load_system", "save_system"]
+__all__ = ["load_system", "save_system", "system_from_function"]
 
 PRESETS: dict[str, dict[str, Any]] = {
     "campplus": {"kind": "embedding", "model": "campplus"},
@@ -35,13 +38,63 @@ _log = logging.getLogger("earmark")
 def load_system(
     method: FilePath | None = None, *, model_file: FilePath | None = None, far: float = DEFAULT_FAR
 ) -> System:
-    """A preset's name, or the path of a saved system or a TOML description, at the rate `far`.
+    """Load a method with its calibration, to pass as `method` or to evaluate.
 
-    With no method, the default; or, if the hub cannot supply that, the offline one, with one
-    logged warning. `model_file` stands in for a download. Raises `ModelError` for weights that are
-    missing or not the named model's, and `CalibrationError` for a rate that is not supported.
+    Args:
+        method: A shipped method's name, or the path of a saved system, a labelled ONNX file or a
+            TOML description. By default `campplus`; or, if the hub cannot supply that, `builtin`,
+            with one logged warning.
+        model_file: A local copy of the model, in place of a download.
+        far: The share of impostors' attempts that may be accepted.
+
+    Returns:
+        The system, which threads may share.
+
+    Raises:
+        ModelError: The weights are missing, unlabelled, or not the named model's.
+        CalibrationError: The rate is lower than the calibration supports.
+
+    Example:
+        >>> earmark.load_system("builtin", far=0.01).name
+        'builtin'
     """
     return open_system(method, model_file).at(far)
+
+
+def system_from_function(
+    function: EmbeddingFunction,
+    *,
+    identity: str,
+    rate: int = RATE,
+    shortest_s: float = Waveform.shortest_s,
+    longest_s: float = Waveform.longest_s,
+) -> System:
+    """Make a system of your own model, with no export. It runs in this process alone.
+
+    Args:
+        function: From one window of speech, as float32 samples from -1 to 1, to a vector.
+        identity: A name for these weights. Change it whenever the function's results change:
+            voiceprints and cached templates are matched by it.
+        rate: The sample rate that the function takes.
+        shortest_s: Briefer speech is repeated to this length.
+        longest_s: Longer speech is cut into equal windows, whose unit vectors are averaged.
+
+    Returns:
+        A system without a calibration. It gives verdicts once its store has 20 speakers.
+
+    Raises:
+        UsageError: The identity is empty, or a number is out of range.
+
+    Example:
+        >>> import numpy as np
+        >>> spectrum = lambda samples: np.abs(np.fft.rfft(samples, 512))
+        >>> earmark.system_from_function(spectrum, identity="spectrum-1").name
+        'spectrum-1'
+    """
+    if not (isinstance(identity, str) and identity.strip() and identity.isprintable()):
+        raise UsageError("the function needs an identity: a name for its weights, on one line")
+    inputs = Waveform(rate=rate, shortest_s=shortest_s, longest_s=longest_s)
+    return System(identity, Embedding(FunctionModel(function, identity, inputs)))
 
 
 def open_system(method: FilePath | None, model_file: FilePath | None) -> System:
@@ -63,6 +116,8 @@ def open_system(method: FilePath | None, model_file: FilePath | None) -> System:
     if not os.path.isfile(path):
         raise UsageError(f"{path}: not a file, nor one of the methods {', '.join(PRESETS)}")
     try:
+        if path.suffix.lower() == ".onnx":
+            return _from_labels(path)
         if path.stat().st_size > _MAX_SAVED_BYTES:
             raise FormatError(f"larger than the limit of {_MAX_SAVED_BYTES >> 20} MiB")
         if path.suffix.lower() != ".toml":
@@ -71,7 +126,8 @@ def open_system(method: FilePath | None, model_file: FilePath | None) -> System:
         name = str(settings.pop("name", path.stem))
         return System(name, named_method(settings, model_file, path.parent))
     except EarmarkError as error:
-        raise type(error)(f"{path}: {error}") from None
+        cause = str(error).removeprefix(f"{path.absolute()}: ")
+        raise type(error)(f"{path}: {cause}") from None
     except (OSError, ValueError) as error:
         raise FormatError(f"{path}: {error}") from None
 
@@ -93,6 +149,13 @@ def with_current_calibration(system: System) -> System:
             current = unpacked_system(shipped.read_bytes(), method=system.method)
             return replace(system, calibration=current.calibration)
     return system
+
+
+def _from_labels(file: Path) -> System:
+    if name := catalogue_name(file):
+        return open_system(name, file)
+    require_labels(file)
+    return System(file.stem, named_method({"kind": "embedding", "file": file}, None))
 
 
 def _with_shipped_calibration(name: str, method: Method) -> System:

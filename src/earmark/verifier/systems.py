@@ -36,7 +36,7 @@ class Systems:
 
     def check_saved(self, fingerprint: str, saved: bytes) -> None:
         """Refuse a saved system from outside that cannot be loaded, or is not what it claims."""
-        system = unpacked_system(saved, model_file=self._choice.model_file)
+        system = self._unpacked(fingerprint, saved)
         if system.fingerprint != fingerprint:
             raise FormatError(f"its system {system.name!r} is damaged")
 
@@ -80,14 +80,20 @@ class Systems:
         )
 
     def _from_store(self, method: str, fingerprint: str) -> System:
-        file = self._choice.model_file
         if (saved := self._saved.get(fingerprint)) is not None:
-            return with_current_calibration(unpacked_system(saved, model_file=file))
+            return with_current_calibration(self._unpacked(fingerprint, saved))
         if method not in PRESETS:
             raise MismatchError(
                 f"the store lacks the system {method} ({fingerprint}): name it with --method"
             )
-        return stored_preset(method, fingerprint, file)
+        return stored_preset(method, fingerprint, self._choice.model_file)
+
+    def _unpacked(self, fingerprint: str, saved: bytes) -> System:
+        """With the caller's own method where that is the one, since a function is never saved."""
+        given = self._choice.method
+        if isinstance(given, System) and given.fingerprint == fingerprint:
+            return unpacked_system(saved, method=given.method)
+        return unpacked_system(saved, model_file=self._choice.model_file)
 
 
 def _matching(system: System, speaker: Speaker) -> System:
