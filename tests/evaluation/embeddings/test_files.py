@@ -135,6 +135,7 @@ def test_an_unfit_vector_is_named(odd, message):
         ("x.ark", "a 1 2\n", "line 1: not a Kaldi vector"),
         ("x.ark", "\n", "there are no embeddings"),
         ("x.ark", "a \0BCM 1234", "is compressed"),
+        ("x.scp", "a\n", "line 1: each line needs an id and then its place"),
         ("x.scp", "a gone.ark:2\n", r"line 1: gone\.ark: no such file"),
         ("x.scp", "a mkdir ran |\n", "line 1: .* never run"),
         ("x.scp", "a | mkdir ran\n", "line 1: .* never run"),
@@ -165,6 +166,7 @@ def test_nothing_is_unpickled():
 def test_a_file_that_is_cut_short_never_gives_other_numbers(drawn, name):
     vectors = drawn("a", "b", dims=2)
     write_embeddings(read_embeddings(vectors), name)
+    assert_holds(name, vectors)
     whole = Path(name).read_bytes()
     for length in range(0, len(whole), len(whole) // 40 + 1):
         Path(name).write_bytes(whole[:length])

@@ -103,6 +103,15 @@ def test_enrolment_files(drawn, name, text):
     assert_scores(vectors, [("a1", "a2", "a3"), ("b1", "a3")], enrolment=name)
 
 
+def test_a_misspelt_model_is_pointed_out(drawn, caplog):
+    write({"trials": "ana a3 target\n", "models": "ana a1\nANA a2\n"})
+    score_embeddings(drawn("a1", "a2", "a3"), "trials", enrolment="models")
+    assert "no trial uses 1 of its models, such as 'ANA'" in caplog.text
+    write({"models": "a1 ana\n"})
+    with pytest.raises(FormatError, match="enrols none of the trials' references"):
+        score_embeddings(drawn("a1", "a3"), "trials", enrolment="models")
+
+
 def test_nist_sides_reach_metrics(drawn):
     write({"trials": NIST_KEY, "sre_enrollment.tsv": NIST_MODELS})
     vectors = drawn("e1", "e2_A", "e2_B", "t-a", "t.sph:b")

@@ -16,9 +16,9 @@ from earmark.errors import FormatError
 from earmark.evaluation.corpus import file_problem, require_none
 from earmark.evaluation.embeddings.numpy_files import read_npy
 from earmark.evaluation.embeddings.vectors import Embeddings, Entry, first_of
-from earmark.evaluation.readers.lists import locate
+from earmark.evaluation.readers.lists import locate, read_pairs
 from earmark.outputs import Kind, output_file
-from earmark.tables import Table, read_table
+from earmark.tables import Table
 from earmark.tables.blocks import read_blocks
 
 ARCHIVE = Kind("a Kaldi archive of vectors", rb"\S+ \x00BFV ", private=True)
@@ -49,9 +49,8 @@ def read_ark(path: Path) -> list[Entry]:
 
 def read_scp(path: Path) -> list[Entry]:
     """Each line is an id and `archive:offset`, or an id and a file that holds one vector."""
-    table = read_table(path, pairs=True)
+    table = read_pairs(path, "an id and then its place, such as 'utt1 xvector.ark:5'")
     ids, places = table.text("1").to_list(), table.text("2")
-    table.refuse(places == "", "2", "")
     commands = places.str.contains(r"^\||\|$")
     table.refuse(commands, "2", "is a command, and those are never run: give the archive's path")
     by_file = defaultdict(list)

@@ -128,6 +128,8 @@ class _Matcher:
         cause = f"there is no embedding for {name}"
         if reference is not None and trials.references[reference] != name.text:
             cause += f", which enrols {trials.references[reference]!r}"
+        elif reference is not None and trials.models:
+            cause += " (which the enrolment file lacks too)"
         if trials.lines is not None:
             uses = trials.probe == probe if reference is None else trials.reference == reference
             cause = f"line {trials.lines[uses.argmax()]}: {cause}"
@@ -135,7 +137,7 @@ class _Matcher:
             cause += f", nor for {len(self._missing) - 1:,} more of the {len(self._rows):,} names"
         if len(self._missing) == len(self._rows):
             cause += f"; the embeddings have ids such as {self._ids[0]!r}"
-        elif all(Name(each) in self._missing for each in trials.references):
+        elif not trials.models and all(Name(each) in self._missing for each in trials.references):
             cause += "; if a reference is several recordings, list them with --enrolment"
         return [cause]
 

@@ -61,9 +61,10 @@ class Scores:
             with output_file(path, _TABLE) as file:
                 self._table().write_csv(file, separator="\t")
         else:
-            write_scores(self._scored(np.zeros(len(self.values), bool), False), Path(path), form)
+            unlabelled = self._scored(np.zeros(len(self.values), bool), with_speakers=False)
+            write_scores(unlabelled, Path(path), form)
 
-    def _scored(self, targets: np.ndarray, with_speakers: bool = True) -> ScoredTrials:
+    def _scored(self, targets: np.ndarray, *, with_speakers: bool = True) -> ScoredTrials:
         trials, sided = self.trials, self.trials.has_both_sides
         references = np.array(trials.references, object)
         probes = np.array(

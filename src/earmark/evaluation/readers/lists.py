@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from earmark.evaluation.corpus import Corpus, Recording, Role, Row, file_problem, require_none
-from earmark.tables import Table
+from earmark.tables import Table, read_table
 
 LIST_COLUMNS = ("path", "speaker", "session", "role")
 _ROLES = {
@@ -77,6 +77,14 @@ def _contradictions(row: Row, earlier: Row, line: int) -> list[str]:
     if {row.role, earlier.role} == set(Role) and not row.session:
         return [f"{row.name} would be compared with itself: see line {line}"]
     return []
+
+
+def read_pairs(path: Path, expected: str) -> Table:
+    """Lines of a key and then all the rest. `expected` words the message for one with no rest."""
+    table = read_table(path, pairs=True)
+    if len(bare := (table.text("2") == "").arg_true()):
+        raise table.error(bare[0], f"each line needs {expected}")
+    return table
 
 
 def words(table: Table, column: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Trials by their recordings' names alone, for work that needs no audio."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -20,6 +21,8 @@ from earmark.files import FilePath
 from earmark.tables import Table, read_table
 
 _SIDES = (":a", ":b")
+
+_log = logging.getLogger(__name__)
 
 
 class Name(NamedTuple):
@@ -69,11 +72,8 @@ def read_named_trials(source: FilePath, enrolment: FilePath | None = None) -> Na
     probes = [_probe(name) if key.columns.side else Name(name) for name in key.probes]
     models = read_models(Path(enrolment), probes) if enrolment else {}
     references = key.references.tolist()
-    if enrolment and models.keys().isdisjoint(references):
-        raise FormatError(
-            f"{enrolment}: enrols none of the trials' references, such as {references[0]!r}; "
-            "each line needs a reference and then its recordings"
-        )
+    if enrolment:
+        _check_use(enrolment, models, references)
     return NamedTrials(
         table.path, references, probes, key.reference, key.probe, key.targets, table.lines, models
     )
@@ -118,6 +118,20 @@ def nearby_files(folders: Sequence[Path]) -> dict[str, str]:
             table = read_table(folder / "wav.scp", pairs=True)
             files = dict(zip(words(table, "1"), words(table, "2"), strict=True)) | files
     return files
+
+
+def _check_use(origin: FilePath, models: Models, references: Sequence[str]) -> None:
+    """A model that no trial names may be a misspelling, which costs the real one a recording."""
+    unused = sorted(models.keys() - references)
+    if len(unused) == len(models):
+        raise FormatError(
+            f"{origin}: enrols none of the trials' references, such as {references[0]!r}; "
+            "each line needs a reference and then its recordings"
+        )
+    if unused:
+        _log.warning(
+            "%s: no trial uses %d of its models, such as %r", origin, len(unused), unused[0]
+        )
 
 
 def _with_header(path: Path) -> Table | None:

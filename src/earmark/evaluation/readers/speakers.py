@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from earmark.errors import FormatError
-from earmark.evaluation.readers.lists import words
+from earmark.evaluation.readers.lists import read_pairs, words
 from earmark.tables import read_table
 
 _RECORDING = ("path", "id", "utterance", "utt", "recording", "file", "segment", "segmentid")
@@ -32,8 +32,7 @@ def read_speakers(path: Path) -> list[tuple[str, str]]:
 
 def read_groups(path: Path) -> list[tuple[str, str]]:
     """Each name with each of its recordings, from lines such as `ana utt1 utt2`."""
-    table = read_table(path, pairs=True)
-    table.refuse(table.text("2") == "", "2", "")
+    table = read_pairs(path, "a name and then its recordings, such as 'ana utt1 utt2'")
     return [
         (name, recording)
         for name, rest in zip(words(table, "1"), words(table, "2"), strict=True)
