@@ -3,7 +3,7 @@
 import os
 import shutil
 import socket
-import wave
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,7 +12,9 @@ import pytest
 from earmark import Verifier, examples, load_audio
 from earmark.presets import OFFLINE_METHOD
 from earmark.service import create_app
+from earmark.store.guesses import FAILURES_PER_LOCK
 from examples.login.__main__ import serving, url_of
+from tests.page.steps import until, write_wav
 
 FLAGS = [
     "--disable-gpu",
@@ -43,9 +45,7 @@ def play(microphone_file):
         lead_in = np.zeros(RATE)  # the page opens an attempt before it starts to record
         before, after = np.split(load_audio(clip, rate=RATE).samples, [int(pause[0] * RATE)])
         samples = np.concatenate([lead_in, before, np.zeros(int(pause[1] * RATE)), after])
-        with wave.open(str(microphone_file), "wb") as file:
-            file.setparams((1, 2, RATE, 0, "NONE", ""))
-            file.writeframes((samples.clip(-1, 1) * 32767).astype("<i2").tobytes())
+        write_wav(microphone_file, samples, RATE)
 
     return set_sound
 
@@ -68,26 +68,79 @@ def browser(microphone_file):
         yield chromium
 
 
-@pytest.fixture
-def host_socket():
-    """Where an application may listen, on the one origin that the service allows."""
+class Host:
+    """An application's server, on the one origin that the service allows. Tests set its `app`."""
+
+    app = None
+
+    def __init__(self, listener):
+        self.origin = url_of(listener)
+
+    async def __call__(self, scope, receive, send):
+        if scope["type"] == "http":
+            await self.app(scope, receive, send)
+
+
+@pytest.fixture(scope="module")
+def host():
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        yield listener
+        application = Host(listener)
+        with serving(application, listener):
+            yield application
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, host):
+    """Tests share it, since it is slow to start and to stop. `service` gives each a new store."""
+    with (
+        Verifier(tmp_path_factory.mktemp("server") / "unused.db", method=OFFLINE_METHOD) as unused,
+        socket.create_server(("127.0.0.1", 0)) as listener,
+        serving(app := create_app(unused, origins=[host.origin]), listener),
+    ):
+        yield SimpleNamespace(app=app, url=f"{url_of(listener)}/")
 
 
 @pytest.fixture
-def service(tmp_path, monkeypatch, host_socket):
+def service(tmp_path, monkeypatch, server):
     """Its prompts are always the digits that the example clips say.
 
     The rate is lax, so that an accept does not hang on where the browser cut a recording.
     """
     monkeypatch.setattr("earmark.prompts.new_digits", lambda: examples.SPOKEN_DIGITS)
-    with (
-        Verifier(tmp_path / "voices.db", method=OFFLINE_METHOD, far=0.01) as voices,
-        socket.create_server(("127.0.0.1", 0)) as listener,
-        serving(create_app(voices, origins=[url_of(host_socket)]), listener),
-    ):
-        yield SimpleNamespace(voices=voices, url=f"{url_of(listener)}/")
+    with Verifier(tmp_path / "voices.db", method=OFFLINE_METHOD, far=0.01) as voices:
+        server.app.state.gatekeeper = create_app(voices).state.gatekeeper
+        yield SimpleNamespace(voices=voices, url=server.url)
+
+
+@pytest.fixture(scope="session")
+def voiceprints(tmp_path_factory):
+    with Verifier(tmp_path_factory.mktemp("made") / "voices.db", method=OFFLINE_METHOD) as voices:
+        for voice in ("cori", "john"):
+            voices.enroll(voice, examples.enrolment(voice))
+        return {voice: voices.store.voiceprints.get(voice) for voice in ("cori", "john")}
+
+
+@pytest.fixture
+def enrol(service, voiceprints):
+    """Gives a voice's ready-made voiceprint to each of the names, or else to the voice's own."""
+
+    def copy(voice, *names, **terms):
+        made = voiceprints[voice]
+        speakers = (replace(made.speaker, name=name, **terms) for name in names or [voice])
+        service.voices.store.voiceprints.put_all(replace(made, speaker=each) for each in speakers)
+
+    return copy
+
+
+@pytest.fixture
+def fail(service):
+    """Counts failed tries against a name, by default enough to lock it."""
+
+    def count(name, times=FAILURES_PER_LOCK):
+        for _ in range(times):
+            service.voices.store.guesses.settle(name, accepted=False)
+
+    return count
 
 
 @pytest.fixture
@@ -109,14 +162,14 @@ def page(browser, service, site):
         page.goto(site)
         yield page
     assert not faults
-    assert all(url.startswith((service.url, site)) for url in requests)
+    assert all(url.removeprefix("blob:").startswith((service.url, site)) for url in requests)
 
 
 @pytest.fixture
 def sign_in(page, service):
     def with_scope(scope="admin"):
-        page.get_by_label("Key").fill(service.voices.store.keys.add(scope, scope))
+        page.get_by_label("Key", exact=True).fill(service.voices.store.keys.add(scope, scope))
         page.keyboard.press("Enter")
-        page.get_by_role("button", name="Sign out").wait_for()
+        until(page, "() => !document.getElementById('sign-out').hidden")
 
     return with_scope

@@ -1,10 +1,25 @@
+import re
 from datetime import UTC, datetime
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from earmark import examples
-from tests.page.steps import HOSTILE, choose, go_to, have_ready, outcome, press, shown, upload
+from earmark import examples, load_audio
+from tests.page.steps import (
+    HOSTILE,
+    choose,
+    go_to,
+    have_ready,
+    hold,
+    notice,
+    outcome,
+    press,
+    shown,
+    type_name,
+    upload,
+    when_held,
+    write_wav,
+)
 
 CORI, JOHN = examples.enrolment("cori"), examples.enrolment("john")
 EXPIRY = datetime(2090, 6, 15, 12, tzinfo=UTC)
@@ -30,10 +45,6 @@ def calls(page, sign_in, play):
     return sent
 
 
-def name(page, text):
-    shown(page, "[name=speaker]").fill(text)
-
-
 def set_options(page, replace=True):
     page.get_by_label("Consent note").fill("form 7")
     page.get_by_label("Erase on").fill("2080-03-10")
@@ -43,10 +54,6 @@ def set_options(page, replace=True):
 def options(page):
     note, expiry = (page.get_by_label(text).input_value() for text in ("Consent note", "Erase on"))
     return note, expiry, shown(page, "[name=replace]").is_checked()
-
-
-def notice(page):
-    return shown(page, ".notice").inner_text()
 
 
 def start_saying(page, clip):
@@ -71,16 +78,16 @@ def rename_and_back(page):
 
 
 def empty_the_name(page):
-    name(page, "")
+    type_name(page, "")
 
 
 def test_a_failed_upload_leaves_no_options_for_the_next_name(page, service, calls):
     before = service.voices.enroll("john", JOHN[0])
-    name(page, "cori")
+    type_name(page, "cori")
     set_options(page)
     shown(page, "summary").click()
     assert upload(page, examples.SILENCE) == "Try again"
-    name(page, "john")
+    type_name(page, "john")
     assert upload(page, JOHN[1]) == "Added"
     assert calls[-1] == {}
     john = service.voices.info("john")
@@ -94,7 +101,7 @@ def test_options_wait_for_a_first_name_and_then_belong_to_it(page):
         if not shown(page, "[name=speaker]").input_value():
             shown(page, "[name=speaker]").press_sequentially("cori")
             page.keyboard.press("Tab")
-            name(page, "cori ")  # the same name
+            type_name(page, "cori ")  # the same name
         assert options(page) == ("form 7", "2080-03-10", True)
         undo(page)
         assert options(page) == NO_OPTIONS
@@ -104,10 +111,10 @@ def test_options_wait_for_a_first_name_and_then_belong_to_it(page):
     assert options(page) == ("form 7", "2080-03-10", True)
 
 
-def test_replacing_asks_first_and_inherits_no_terms(page, service, calls):
-    service.voices.enroll(HOSTILE, JOHN, consent="<b>old</b> note", expires=EXPIRY)
+def test_replacing_asks_first_and_inherits_no_terms(page, service, enrol, calls):
+    enrol("john", HOSTILE, consent="<b>old</b> note", expires=EXPIRY)
     page.set_viewport_size({"width": 320, "height": 640})
-    name(page, HOSTILE)
+    type_name(page, HOSTILE)
     shown(page, "[name=replace]").check()
     choose(page, CORI[0])
     asked = page.get_by_role("dialog").inner_text()
@@ -126,11 +133,11 @@ def test_replacing_asks_first_and_inherits_no_terms(page, service, calls):
     assert (now.consent, now.expires) == (None, None)
 
 
-def test_a_failed_look_up_still_asks_and_leaving_declines(page, service, calls):
-    service.voices.enroll("john", JOHN[0])
+def test_a_failed_look_up_still_asks_and_leaving_declines(page, enrol, calls):
+    enrol("john")
     leave_and_return(page)
     page.route(LOOK_UP, lambda route: route.abort())
-    name(page, "john")
+    type_name(page, "john")
     set_options(page)
     choose(page, CORI[0])
     assert "could not be looked up" in page.get_by_role("dialog").inner_text()
@@ -141,7 +148,7 @@ def test_a_failed_look_up_still_asks_and_leaving_declines(page, service, calls):
 
 
 def test_a_free_name_is_not_sent_as_a_replacement(page, calls):
-    name(page, "cori")
+    type_name(page, "cori")
     set_options(page)
     assert upload(page, CORI[0]) == "Enrolled"
     assert set(calls[0]) == {"consent", "expires"}
@@ -150,7 +157,7 @@ def test_a_free_name_is_not_sent_as_a_replacement(page, calls):
 
 
 def test_vouching_is_a_confirmed_second_step_for_one_call(page, service, calls):
-    name(page, "cori")
+    type_name(page, "cori")
     assert say(page, CORI[0]) == "Enrolled"
     first = service.voices.info("cori").speech_seconds
     assert say(page, JOHN[0]) == "The voices differ"
@@ -172,9 +179,9 @@ def test_vouching_is_a_confirmed_second_step_for_one_call(page, service, calls):
     assert calls[3:] == [{}]
 
 
-def test_the_offer_goes_with_the_name_or_the_page(page, service):
-    service.voices.enroll("cori", CORI)
-    name(page, "cori")
+def test_the_offer_goes_with_the_name_or_the_page(page, enrol):
+    enrol("cori")
+    type_name(page, "cori")
     offer = page.get_by_role("button", name="Vouch for the speaker")
     for move_on in (rename_and_back, leave_and_return):
         assert upload(page, JOHN[0]) == "The voices differ"
@@ -182,19 +189,18 @@ def test_the_offer_goes_with_the_name_or_the_page(page, service):
         move_on(page)
         assert offer.count() == 0
 
-    waiting = []
-    page.route(ENROLMENT, lambda route: waiting.append(route))
+    held = hold(page, ENROLMENT)
     choose(page, JOHN[0])
     leave_and_return(page)
-    waiting.pop().continue_()
+    when_held(page, held).continue_()
     assert outcome(page) == "That did not work"
     assert offer.count() == 0
 
 
-def test_a_sitting_is_one_call_that_keeps_its_terms(page, service, calls):
-    whole = service.voices.enroll("both", CORI).speech_seconds
-    service.voices.enroll("cori", JOHN[0])
-    name(page, "cori")
+def test_a_sitting_is_one_call_that_keeps_its_terms(page, service, enrol, voiceprints, calls):
+    whole = voiceprints["cori"].speaker.speech_seconds
+    enrol("john", "cori")
+    type_name(page, "cori")
     set_options(page)
     start_saying(page, CORI[0])
     press(page, "Replace for good")
@@ -210,7 +216,7 @@ def test_a_sitting_is_one_call_that_keeps_its_terms(page, service, calls):
 
 
 def test_a_sitting_never_undoes_what_was_done_elsewhere(page, service, calls):
-    name(page, "cori")
+    type_name(page, "cori")
     assert say(page, CORI[0]) == "Enrolled"
     assert say(page, CORI[1]) == "Added"
     service.voices.delete("cori")
@@ -227,7 +233,7 @@ def test_a_name_deleted_just_after_the_check_stays_deleted(page, service):
         service.voices.delete("cori")
         route.continue_()
 
-    name(page, "cori")
+    type_name(page, "cori")
     assert say(page, CORI[0]) == "Enrolled"
     page.route(ENROLMENT, delete_first)
     assert say(page, CORI[1]) == "That did not work"
@@ -247,7 +253,7 @@ def test_a_name_deleted_just_after_the_check_stays_deleted(page, service):
 )
 def test_an_interrupted_sitting_gives_way_to_plain_additions(page, calls, interrupt):
     page.clock.install()
-    name(page, "cori")
+    type_name(page, "cori")
     assert [say(page, clip) for clip in CORI] == ["Enrolled", "Added"]
     assert calls[-1] == {"replace": "true"}
     interrupt(page)
@@ -256,16 +262,62 @@ def test_an_interrupted_sitting_gives_way_to_plain_additions(page, calls, interr
 
 
 def test_an_eleventh_recording_is_a_plain_addition(page, calls):
-    name(page, "cori")
+    type_name(page, "cori")
     outcomes = [say(page, examples.probes("cori")[0]) for _ in range(11)]
     assert outcomes == ["Enrolled", *["Added"] * 10]
     assert calls == [{}, *[{"replace": "true"}] * 9, {}]
 
 
 def test_a_sitting_too_large_for_one_call_gives_way_to_a_plain_addition(page, calls):
-    name(page, "cori")
+    type_name(page, "cori")
     assert say(page, CORI[0]) == "Enrolled"
     problem = {"code": "over_limit", "detail": "too large"}
     page.route(ENROLMENT, lambda route: route.fulfill(status=413, json=problem), times=1)
     assert say(page, CORI[1]) == "Added"
     assert calls == [{}, {"replace": "true"}, {}]
+
+
+def test_a_name_that_is_spelt_like_another_asks_first(page, service, enrol, calls):
+    enrol("cori", "Aná")
+    type_name(page, "ana")
+    choose(page, CORI[0])
+    assert "Aná is enrolled already" in page.get_by_role("dialog").inner_text()
+    page.keyboard.press("Enter")  # the safe choice has the focus
+    assert outcome(page) == "A name like it is enrolled"
+    assert calls == []
+    press(page, "Add it to Aná")
+    assert outcome(page) == "Added"
+    assert [speaker.name for speaker in service.voices.speakers()] == ["Aná"]
+
+    type_name(page, "ana")
+    choose(page, JOHN[0])
+    press(page, "Enrol as another person")
+    assert outcome(page) == "Enrolled"
+    assert upload(page, JOHN[1]) == "Added"  # now that it is enrolled, nothing is asked
+
+
+def test_the_advice_after_too_little_speech_works_when_followed(page, tmp_path):
+    def speech_of(seconds):
+        samples = load_audio(CORI[0], rate=16_000).samples[: int(seconds * 16_000)]
+        return write_wav(tmp_path / f"{seconds}.wav", samples, 16_000)
+
+    type_name(page, "cori")
+    assert upload(page, speech_of(2)) == "Try again"
+    assert "s more" not in notice(page)
+    (asked,) = re.findall(r"at least ([\d.]+) s, not counting pauses", notice(page))
+    pauses_s = 1
+    assert upload(page, speech_of(float(asked) + pauses_s)) == "Enrolled"
+
+
+def test_a_recording_that_got_no_answer_is_sent_again_under_its_own_name_only(page, service):
+    again = page.get_by_role("button", name="Send again")
+    page.route(ENROLMENT, lambda route: route.abort(), times=2)
+    type_name(page, "cori")
+    assert say(page, CORI[0]) == "No answer"
+    rename_and_back(page)
+    assert not again.is_visible()
+    set_options(page, replace=False)
+    assert say(page, CORI[0]) == "No answer"
+    again.click()
+    assert outcome(page) == "Enrolled"
+    assert service.voices.info("cori").consent == "form 7"

@@ -9,10 +9,9 @@ import httpx
 import pytest
 
 from earmark import examples
-from examples.login.__main__ import serving, url_of
 from examples.login.app import create_app
 from examples.login.voices import Keys, Voices
-from tests.page.steps import HOSTILE, have_ready, press
+from tests.page.steps import HOSTILE, have_ready, press, skip_the_last_pause
 
 ROOT = Path(__file__).parents[2]
 PASSWORD = "a long password"
@@ -21,12 +20,11 @@ ASKED = "Confirm with your voice"
 
 
 @pytest.fixture
-def site(service, host_socket, play):
+def site(service, host, play):
     play(examples.SILENCE)
     keys = Keys(*(service.voices.store.keys.add(scope, scope) for scope in Keys._fields))
-    origin = url_of(host_socket)
-    with serving(create_app(origin, Voices(service.url, keys)), host_socket):
-        yield f"{origin}/"
+    host.app = create_app(host.origin, Voices(service.url, keys))
+    return f"{host.origin}/"
 
 
 def title(page):
@@ -102,7 +100,9 @@ def code(page, voice):
 def test_sign_up_on_sentences_and_log_in_with_digits(page, play):
     start_signing_up(page, HOSTILE)
     play(examples.enrolment("cori")[0])
+    page.clock.install()
     press(page, "Record")
+    skip_the_last_pause(page, "0:12")
     page.get_by_role("status").filter(has_text="Keep speaking").wait_for()
     assert 0.3 < page.locator("progress").evaluate("bar => bar.value") < 0.7
     submit(page, "Finish now")
@@ -116,7 +116,7 @@ def test_sign_up_on_sentences_and_log_in_with_digits(page, play):
     give_password(page, HOSTILE)
     assert title(page) == ASKED
     (before,) = page.context.cookies()
-    play(examples.digits("cori"))
+    have_ready(page, examples.digits("cori"))
     submit(page, "Get digits and record")
     assert title(page) == LOGGED_IN
     (after,) = page.context.cookies()
@@ -152,12 +152,13 @@ def test_the_right_voice_is_not_enough(page, site, code):
 
 
 @pytest.mark.parametrize("voice", ["ljspeech"])
-def test_a_recovery_code_vouches_once_for_a_true_speaker_who_is_locked_out(page, service, code):
+def test_a_recovery_code_vouches_once_for_a_true_speaker_who_is_locked_out(
+    page, service, code, fail
+):
     """With `builtin`, this voice's digits sound too unlike its sentences until they are learnt."""
     (speaker,) = service.voices.speakers()
     before = service.voices.verify(speaker.name, examples.digits("ljspeech")).llr
-    for _ in range(5):
-        service.voices.store.guesses.settle(speaker.name, accepted=False)
+    fail(speaker.name)
     press(page, "Get digits and record")
     page.get_by_role("status").filter(has_text="too many failed attempts").wait_for()
 

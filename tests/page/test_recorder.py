@@ -1,7 +1,6 @@
 """The element by itself, in a bare page on another origin with a strict policy."""
 
 import socket
-import time
 
 import httpx
 import pytest
@@ -10,14 +9,21 @@ from fastapi.responses import HTMLResponse
 
 from earmark import examples
 from examples.login.__main__ import serving, url_of
-from tests.page.steps import have_ready, press
+from tests.page.steps import (
+    have_ready,
+    hold,
+    press,
+    skip_the_last_pause,
+    stop_the_clock,
+    until,
+    when_held,
+)
 
 WATCH = """() => {
     window.told = [];
     for (const kind of ["end", "error"]) {
         addEventListener(`earmark-${kind}`, ({ detail }) => {
             told.push(detail.verdict ?? detail.code);
-            document.body.dataset.told = told.length;
         });
     }
     window.streams = [];
@@ -49,15 +55,15 @@ def bare_host(service_url):
 
 
 @pytest.fixture
-def site(service, host_socket):
-    with serving(bare_host(service.url), host_socket):
-        yield f"{url_of(host_socket)}/"
+def site(service, host):
+    host.app = bare_host(service.url)
+    return f"{host.origin}/"
 
 
 @pytest.fixture
-def give(page, service, play):
+def give(page, service, enrol, play):
     """Opens an attempt, as an application's server would, and gives it to the element."""
-    service.voices.enroll("cori", examples.enrolment("cori"))
+    enrol("cori")
     headers = {"Authorization": f"Bearer {service.voices.store.keys.add('shop', 'admin')}"}
     page.evaluate(WATCH)
     play(examples.SILENCE)
@@ -79,7 +85,7 @@ def posts(page):
 
 
 def told(page, count=1):
-    page.locator(f"body[data-told='{count}']").wait_for()
+    until(page, f"() => told.length === {count}")
     return page.evaluate("told.at(-1)")
 
 
@@ -94,10 +100,12 @@ def is_released(page):
 def test_a_pause_of_three_seconds_amid_the_digits_cuts_nobody_off(page, give, play, posts):
     play(examples.digits("cori"), pause=(3.5, 3))  # in the gap after the fifth digit
     give(prompt=True)
+    page.clock.install()
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Done speaking").wait_for()
     assert page.locator(".digits").text_content() == examples.SPOKEN_DIGITS
+    skip_the_last_pause(page, "0:11")
     assert told(page) == "accept"
     assert posts == ["audio"]
     assert message(page).inner_text() == "Your voice was recognised."
@@ -106,12 +114,13 @@ def test_a_pause_of_three_seconds_amid_the_digits_cuts_nobody_off(page, give, pl
 
 def test_a_silent_microphone_is_noticed_and_costs_no_answer(page, give, posts):
     give(prompt=True)
+    stop_the_clock(page)
     press(page, "Record")
-    message(page).filter(has_text="Nothing has been heard").wait_for()
-    assert page.locator(".clock").inner_text() < "0:06"
-    hinted = time.monotonic()
+    page.get_by_role("button", name="Done speaking").wait_for()
+    page.clock.run_for(4000)
+    assert "Nothing has been heard" in message(page).inner_text()
+    page.clock.run_for(5000)
     assert told(page) == "silent_microphone"
-    assert time.monotonic() - hinted < 8
     assert "unmute it" in message(page).inner_text()
     assert posts == []
     assert is_released(page)
@@ -188,6 +197,35 @@ def test_a_lost_connection_and_a_wrong_token_are_told(page, give):
     press(page, "Record")
     assert told(page, 2) == "attempt_expired"
     assert is_released(page)
+
+
+def test_a_recording_that_hangs_can_be_cancelled_and_sent_again(page, give, posts):
+    give(prompt=True)
+    have_ready(page, examples.digits("cori"))
+    held = hold(page, "**/audio")
+    press(page, "Record")
+    when_held(page, held)
+    press(page, "Cancel")
+    assert told(page) == "cancelled"
+    assert is_released(page)
+    press(page, "Send again")
+    assert told(page, 2) == "accept"
+    assert posts == ["audio", "audio"]
+
+
+def test_a_recording_whose_answer_alone_was_lost_is_not_heard_twice(page, give, posts):
+    def lose_the_answer(route):
+        route.fetch(post_data=examples.digits("cori").read_bytes())
+        route.abort()
+
+    give(prompt=True)
+    have_ready(page, examples.digits("cori"))
+    page.route("**/audio", lose_the_answer)
+    press(page, "Record")
+    assert told(page) == "unreachable"
+    press(page, "Send again")
+    assert told(page, 2) == "accept"
+    assert posts == ["audio"]
 
 
 def test_an_origin_that_is_not_allowed_gets_no_recorder_and_no_answer(browser, service):

@@ -20,9 +20,9 @@ sheet.replaceSync(`
 p { margin: 0; }
 :focus-visible { outline: 3px solid var(--_accent); outline-offset: 2px; }
 
-.script { padding: 1rem clamp(0.75rem, 3cqi, 1.25rem); border-radius: 0.75rem; background: var(--_well); }
+.script { padding: 1rem clamp(12px, 3cqi, 1.25rem); border-radius: 0.75rem; background: var(--_well); }
 .caption { margin-bottom: 0.5rem; color: var(--_faint); font-size: 0.875rem; }
-.digits { display: flex; gap: clamp(0.2rem, 1cqi, 0.5rem); direction: ltr; font-size: clamp(1.5rem, 7cqi, 2.6rem); font-weight: 700; }
+.digits { display: flex; gap: min(1cqi, 0.5rem); direction: ltr; font-size: min(8.5cqi, 2.6rem); font-weight: 700; }
 .digits span { display: grid; flex: 1; place-items: center; height: 1.7em; border: 1px solid var(--_line); border-radius: 0.5rem; background: var(--earmark-surface, transparent); }
 .digits span:nth-child(4) { margin-right: 0.35em; }
 .digits span:empty::after { content: ""; width: 0.5rem; height: 0.5rem; border-radius: 50%; background: var(--_line); }
@@ -37,7 +37,7 @@ progress::-moz-progress-bar { background: var(--_accent); }
 
 .actions { display: flex; flex-wrap: wrap; gap: 0.6rem; }
 button, ::slotted([slot="action"]) { flex: 1 1 10rem; }
-button { min-height: 3.25rem; padding: 0.4rem 1.1rem; border: 1px solid var(--_edge); border-radius: 0.6rem; background: none; color: inherit; font: inherit; font-weight: 600; cursor: pointer; }
+button { min-height: 52px; padding: 0.4rem 16px; border: 1px solid var(--_edge); border-radius: 0.6rem; background: none; color: inherit; font: inherit; font-weight: 600; cursor: pointer; }
 button:hover { background: var(--_well); }
 button[aria-disabled="true"] { opacity: 0.65; cursor: progress; }
 button.record { display: flex; align-items: center; justify-content: center; gap: 0.6rem; border-color: transparent; background: var(--_accent); color: var(--_on-accent); }

@@ -1,6 +1,7 @@
 // What the recorder shows, in its shadow tree.
 
 import { element } from "./dom.js";
+import { clockText } from "./durations.js";
 import { sheet } from "./recorder-style.js";
 
 const LABELS = { opening: "One moment…", recording: "Done speaking", sending: "Checking…" };
@@ -10,6 +11,9 @@ const BAR_PITCH = 6;
 
 const part = (tag, name, properties, ...children) =>
   element(tag, { className: name, part: name, ...properties }, ...children);
+
+/** By a double click's second half, the button under the pointer does something else. */
+const onFirstClick = (act) => (event) => event.detail > 1 || act();
 
 /** Only a change is written, since a screen reader announces each write. */
 function setText(node, text) {
@@ -26,32 +30,36 @@ export class RecorderView {
   #clock = part("span", "clock", {}, "0:00");
   #progress = part("progress", "progress", { max: 1, value: 0 });
   #record = part("button", "record");
+  #resend = part("button", "resend", {}, "Send again");
   #finish = part("button", "finish", {}, "Finish now");
   #cancel = part("button", "cancel", {}, "Cancel");
   #extra = element("slot", { name: "action" });
   #message = part("p", "message", { role: "status" });
 
-  constructor(host, { onRecord, onFinish, onCancel }) {
+  constructor(host, { onRecord, onResend, onFinish, onCancel }) {
     this.#root = host.attachShadow({ mode: "open", delegatesFocus: true });
     this.#root.adoptedStyleSheets = [sheet];
     this.#root.append(
       this.#script,
       part("div", "level", {}, this.#canvas, this.#clock),
       this.#progress,
-      part("div", "actions", {}, this.#record, this.#finish, this.#cancel, this.#extra),
+      part("div", "actions", {}, this.#record, this.#resend, this.#finish, this.#cancel, this.#extra),
       this.#message,
     );
-    this.#record.onclick = onRecord;
-    this.#finish.onclick = onFinish;
-    this.#cancel.onclick = onCancel;
+    this.#record.onclick = onFirstClick(onRecord);
+    this.#resend.onclick = onFirstClick(onResend);
+    this.#finish.onclick = onFirstClick(onFinish);
+    this.#cancel.onclick = onFirstClick(onCancel);
     new ResizeObserver(() => this.#draw([])).observe(this.#canvas);
   }
 
-  showControls({ state, label, disabled, mayCancel, mayFinish }) {
+  showControls({ state, label, disabled, mayResend, mayFinish }) {
+    const mayCancel = state !== "idle";
     const focused = this.#root.activeElement;
     setText(this.#record, LABELS[state] ?? label);
     // Not `disabled`, which would drop the keyboard's focus.
     this.#record.ariaDisabled = disabled || !["idle", "recording"].includes(state);
+    this.#resend.hidden = !mayResend;
     this.#finish.hidden = !mayFinish;
     this.#cancel.hidden = !mayCancel;
     this.#extra.hidden = mayCancel;
@@ -70,6 +78,7 @@ export class RecorderView {
       element("span", {}, ...digits.charAt(at)),
     );
     this.#digits.replaceChildren(...boxes);
+    if (digits) this.#digits.scrollIntoView({ block: "nearest" });
   }
 
   /** No bar is shown without a `share`. */
@@ -80,13 +89,13 @@ export class RecorderView {
   }
 
   showLevel({ levels, elapsed }) {
-    const seconds = String(Math.floor(elapsed % 60)).padStart(2, "0");
-    setText(this.#clock, `${Math.floor(elapsed / 60)}:${seconds}`);
+    setText(this.#clock, clockText(elapsed));
     this.#draw(levels);
   }
 
-  say(text) {
-    setText(this.#message, text);
+  /** With no `parts`, the message is cleared. */
+  say(...parts) {
+    this.#message.replaceChildren(...parts);
   }
 
   /** A bar for each level, the newest on the right. */

@@ -38,6 +38,13 @@ export class EnrolOptions {
     return this.#fields.speaker.value.trim().normalize();
   }
 
+  /** As if it had been typed. */
+  set name(name) {
+    this.#fields.speaker.value = name;
+    this.#fields.speaker.dispatchEvent(new Event("input"));
+    this.#fields.speaker.dispatchEvent(new Event("blur"));
+  }
+
   get values() {
     const { consent, expires, replace } = this.#fields;
     return {

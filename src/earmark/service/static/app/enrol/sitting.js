@@ -2,7 +2,7 @@
 // An addition must be accepted by the voiceprint, which a short first recording makes hard.
 // Recordings that are sent together need only sound alike, so these are kept to be sent again.
 
-import { findSpeaker } from "./api.js";
+import { findSpeaker } from "../api.js";
 
 const MOST_FILES = 10; // that the service takes in a call
 const IDLE_MS = 10 * 60 * 1000;
@@ -24,11 +24,11 @@ export class Sitting {
   }
 
   /** The `audio` and its `seconds`, if one more fits and the voiceprint is as it was left. */
-  async earlier() {
+  async earlier(signal) {
     const held = this.#held;
     if (!held?.left || held.audio.length >= MOST_FILES) return null;
     const { name, updated, speech_seconds } = held.left;
-    const stored = await findSpeaker(name).catch(() => null);
+    const stored = await findSpeaker(name, signal).catch(() => null);
     const isUntouched = stored?.updated === updated && stored.speech_seconds === speech_seconds;
     return isUntouched && this.#held === held ? held : null;
   }

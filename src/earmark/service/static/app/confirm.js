@@ -1,6 +1,6 @@
 // Asking before a step that cannot be undone.
 
-import { element } from "./dom.js";
+import { element } from "../dom.js";
 
 /** Whether `risky` was chosen. `safe` has the focus; Escape and leaving the page choose it too. */
 export async function confirmed({ title, lines, safe, risky }) {
