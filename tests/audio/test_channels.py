@@ -35,3 +35,22 @@ def test_two_people_need_a_choice(encode, speech):
     for channel in (0, 3):
         with pytest.raises(AudioError, match=f"no channel {channel}: it has 2"):
             load_audio(call, channel=channel)
+
+
+def test_an_array_of_two_people_takes_the_choice_that_its_error_advises(speech):
+    for samples in (np.array(speech), np.array(speech).T):
+        with pytest.raises(AudioError, match="channel="):
+            Audio(samples, RATE)
+        for channel in (1, 2):
+            chosen = Audio(samples, RATE, channel=channel)
+            np.testing.assert_array_equal(chosen.samples, speech[channel - 1])
+        for channel in (0, 3):
+            with pytest.raises(AudioError, match=f"no channel {channel}: it has 2"):
+                Audio(samples, RATE, channel=channel)
+
+
+def test_a_mono_array_has_only_a_first_channel(speech):
+    np.testing.assert_array_equal(Audio(speech[0], RATE, channel=1).samples, speech[0])
+    with pytest.raises(AudioError, match="no channel 2: it has 1"):
+        Audio(speech[0], RATE, channel=2)
+    assert Audio(np.zeros((0, 2)), RATE, channel=2).seconds == 0

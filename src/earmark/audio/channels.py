@@ -20,6 +20,14 @@ def block_energy(planes: np.ndarray, rate: int) -> np.ndarray:
     return energy
 
 
+def chosen_channel(planes: np.ndarray, channel: int) -> np.ndarray:
+    """(channels, samples) -> the samples of one `channel`, counted from 1."""
+    if not 1 <= channel <= len(planes):
+        raise AudioError(f"there is no channel {channel}: it has {len(planes)}, counted from 1")
+    plane: np.ndarray = planes[channel - 1]
+    return plane
+
+
 def speaking_channel(energy: np.ndarray) -> int:
     """The index of the first channel that is about as loud as any that could be speech."""
     if energy.shape[1] < 2:

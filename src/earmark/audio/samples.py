@@ -10,7 +10,7 @@ import av.filter
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from earmark.audio.channels import block_energy, speaking_channel
+from earmark.audio.channels import block_energy, chosen_channel, speaking_channel
 from earmark.audio.limits import check_channels, check_rate
 from earmark.errors import AudioError
 
@@ -24,33 +24,51 @@ _BLOCK_SAMPLES = 2**16
 
 @dataclass(frozen=True, eq=False, init=False)
 class Audio:
-    """Mono float32 samples with their rate.
+    """One channel of float32 samples, with their rate.
 
-    Integer samples are scaled by their type's range. Two-dimensional samples, in either
-    order, give the channel that holds the speech.
+    Args:
+        samples: Floats, or integers, which are scaled by their type's range. With two dimensions,
+            the shorter one is the channels.
+        rate: Samples a second.
+        channel: The channel to keep, counted from 1. By default, the one that holds the speech.
+
+    Raises:
+        AudioError: A sample is not a finite number, the rate is out of range, there is no such
+            channel, or none is given and the channels hold different sounds.
+
+    Examples:
+        >>> earmark.Audio([[0.0, 0.5]] * 8000, 8000, channel=2).seconds
+        1.0
     """
 
     samples: Samples
     rate: int
 
-    def __init__(self, samples: ArrayLike, rate: int) -> None:
+    def __init__(self, samples: ArrayLike, rate: int, *, channel: int | None = None) -> None:
         check_rate(rate)
         scaled = as_float(np.asarray(samples))
         if scaled.ndim == 2 and scaled.size:
             planes = scaled if scaled.shape[0] < scaled.shape[1] else scaled.T
             check_channels(len(planes))
-            scaled = planes[speaking_channel(block_energy(planes, int(rate)))]
+            if channel is None:
+                channel = 1 + speaking_channel(block_energy(planes, int(rate)))
+            scaled = chosen_channel(planes, channel)
+        elif channel is not None and scaled.size:
+            scaled = chosen_channel(scaled[None], channel)
         object.__setattr__(self, "samples", scaled.ravel())
         object.__setattr__(self, "rate", int(rate))
 
     @property
     def seconds(self) -> float:
+        """Its length."""
         return len(self.samples) / self.rate
 
     def cut(self, start_s: float, end_s: float) -> "Audio":
+        """The part between two times, in seconds from its start."""
         return Audio(self.samples[round(start_s * self.rate) : round(end_s * self.rate)], self.rate)
 
     def resampled(self, rate: int) -> "Audio":
+        """The same sound at another sample rate."""
         if rate == self.rate:
             return self
         return Audio(join(plane for (plane,) in resampled_blocks(self._frames(), rate)), rate)
