@@ -1,13 +1,11 @@
-"""Both papers' grids on an4, libri and room, and the evidence on their claims, as Markdown.
+"""The string-codebook and sphericity papers' grids, and the evidence on their claims.
 
     python benchmarks/papers.py DATA [--jobs N]
 
-DATA holds a folder with a `list.tsv` for each set. The output is the tables of docs/papers.md.
+DATA holds a folder with a `list.tsv` for each set. It writes benchmarks/results/papers.md.
 """
 
 import argparse
-import os
-import time
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -23,61 +21,68 @@ from earmark.evaluation.workers import Workers
 from earmark.methods.vq import SCORINGS
 
 SETS = ("an4", "libri", "room")
+OUTPUT = Path(__file__).parent / "results" / "papers.md"
 PADDING_S = 3
 KEYS = ["set", "paper", "probes", "enrolment", "variant", "scoring", "threshold"]
 
-FIRST, SECOND = {"paper": ["string-codebooks"]}, {"paper": ["sphericity"]}
-FRAMES, STRING = FIRST | {"scoring": ["sum", "mean"]}, FIRST | {"scoring": ["string"]}
+CODEBOOKS, SPHERICITY = {"paper": ["string-codebooks"]}, {"paper": ["sphericity"]}
+FRAMES, STRING = CODEBOOKS | {"scoring": ["sum", "mean"]}, CODEBOOKS | {"scoring": ["string"]}
 LPCS = {"variant": ["lpc", "lpc+dlpc"]}
 SHORT, LONG = {"probes": ["short probes"]}, {"probes": ["long probes"]}
 # Among which figures; and in which column, the value that should be better and the other.
 CONTRASTS = {
-    "Mean against sum": (FIRST, "scoring", "mean", "sum"),
+    "Mean against sum": (CODEBOOKS, "scoring", "mean", "sum"),
     "String against mean: cepstra": (
-        FIRST | {"variant": ["cc", "cc+dcc"]},
+        CODEBOOKS | {"variant": ["cc", "cc+dcc"]},
         "scoring",
         "string",
         "mean",
     ),
-    "Mean against string: LPCs, short probes": (FIRST | LPCS | SHORT, "scoring", "mean", "string"),
-    "Mean against string: LPCs, long probes": (FIRST | LPCS | LONG, "scoring", "mean", "string"),
+    "Mean against string: LPCs, short probes": (
+        CODEBOOKS | LPCS | SHORT,
+        "scoring",
+        "mean",
+        "string",
+    ),
+    "Mean against string: LPCs, long probes": (
+        CODEBOOKS | LPCS | LONG,
+        "scoring",
+        "mean",
+        "string",
+    ),
     "With deltas against without: string": (STRING, "variant", "cc+dcc", "cc"),
     "Without deltas against with: sum, mean": (FRAMES, "variant", "cc", "cc+dcc"),
-    "Cepstra against LPCs": (FIRST, "variant", "cc", "lpc"),
-    "Oracle against one threshold: VQ": (FIRST, "threshold", "oracle", "global"),
-    "Z-norm against one threshold: VQ": (FIRST, "threshold", "cohort", "global"),
-    "Oracle against one threshold: sphericity": (SECOND, "threshold", "oracle", "global"),
-    "Z-norm against one threshold: sphericity": (SECOND, "threshold", "cohort", "global"),
-    "Long against short probes: VQ": (FIRST, "probes", "long probes", "short probes"),
-    "Whole against half probes: sphericity": (SECOND, "probes", "whole probes", "half probes"),
-    "Cbk 4 against Cbk 1": (FIRST, "enrolment", "Cbk 4", "Cbk 1"),
+    "Cepstra against LPCs": (CODEBOOKS, "variant", "cc", "lpc"),
+    "Oracle against one threshold: VQ": (CODEBOOKS, "threshold", "oracle", "global"),
+    "Z-norm against one threshold: VQ": (CODEBOOKS, "threshold", "cohort", "global"),
+    "Oracle against one threshold: sphericity": (SPHERICITY, "threshold", "oracle", "global"),
+    "Z-norm against one threshold: sphericity": (SPHERICITY, "threshold", "cohort", "global"),
+    "Long against short probes: VQ": (CODEBOOKS, "probes", "long probes", "short probes"),
+    "Whole against half probes: sphericity": (SPHERICITY, "probes", "whole probes", "half probes"),
+    "Cbk 4 against Cbk 1": (CODEBOOKS, "enrolment", "Cbk 4", "Cbk 1"),
     "Whole against 10 s enrolment: sphericity": (
-        *(SECOND, "enrolment"),
+        *(SPHERICITY, "enrolment"),
         *("enrolled on up to 60 s", "enrolled on up to 10 s"),
     ),
-    "CMS against baseline": (SECOND, "variant", "CMS", "baseline"),
-    "CMS + ZeroMean against CMS": (SECOND, "variant", "CMS + ZeroMean", "CMS"),
+    "CMS against baseline": (SPHERICITY, "variant", "CMS", "baseline"),
+    "CMS + ZeroMean against CMS": (SPHERICITY, "variant", "CMS + ZeroMean", "CMS"),
 }
 
 
-def measure(data, workers):
-    """Every EER in per cent, and a line on each run."""
-    rows, lines = [], []
-    for name, paper in product(SETS, ("string-codebooks", "sphericity")):
-        began, cpu_began = time.perf_counter(), sum(os.times()[:4])
+def measure(data, sets, workers):
+    """Every EER in per cent, and a row on each run's trials."""
+    rows, runs = [], []
+    for name, paper in product(sets, ("string-codebooks", "sphericity")):
         grid = reproduce(paper, read_corpus(data / name / "list.tsv"), workers=workers).grid
-        wall_s, cpu_s = time.perf_counter() - began, sum(os.times()[:4]) - cpu_began
         trials = next(iter(grid.design.tests.values())).trials
+        counts = trials.targets, trials.nontargets, len(grid.no_template)
         lengths = ", ".join(f"{label} {seconds:.1f} s" for label, seconds in grid.seconds.items())
-        lines.append(
-            f"{name}, {paper}: {wall_s:.0f} s, {cpu_s:.0f} s of CPU; {trials.targets} targets and "
-            f"{trials.nontargets} non-targets; {len(grid.no_template)} without template; {lengths}"
-        )
+        runs.append([name, paper, *(f"{count:,}" for count in counts), lengths])
         rows += figures(name, paper, grid)
         if paper == "string-codebooks":
             padded = run_grid(with_silence(grid.design), Codebooks(features=("cc+dcc",)), workers)
             rows += figures(name, "silence", padded)
-    return pl.DataFrame(rows, [*KEYS, "eer"], orient="row"), lines
+    return pl.DataFrame(rows, [*KEYS, "eer"], orient="row"), runs
 
 
 def figures(name, paper, grid):
@@ -123,39 +128,60 @@ def markdown(header, rows):
     return "\n".join(f"| {' | '.join(line)} |" for line in lines) + "\n"
 
 
-def render(frame):
-    by_set = {name: among(frame, {"set": [name]}) for name in SETS}
+def render(frame, runs):
+    by_set = {
+        name: among(frame, {"set": [name]}) for name in frame["set"].unique(maintain_order=True)
+    }
+    yield "# The papers' results\n"
+    yield (
+        "Equal error rates in per cent, written by `python benchmarks/papers.py DATA`.\n"
+        "[The papers](../../docs/papers.md) defines the words and the experiments.\n"
+    )
+    yield markdown(["set", "paper", "targets", "non-targets", "no template", "lengths"], runs)
+    yield "## Contrasts\n"
+    yield (
+        "Each cell gives the mean of the first condition / of the second, over all pairs of\n"
+        "figures that differ in that alone, and the pairs in which the first is lower. The pairs\n"
+        "share their trials, so the counts show consistency and are no test of significance.\n"
+    )
+    rows = [
+        [label, *(contrast(own, *terms) for own in by_set.values())]
+        for label, terms in CONTRASTS.items()
+    ]
+    yield markdown(["contrast", *by_set], rows)
+    if {"libri", "room"} <= by_set.keys():
+        rows = [
+            [*paper["paper"], contrast(frame, paper, "set", "libri", "room")]
+            for paper in (CODEBOOKS, SPHERICITY)
+        ]
+        yield markdown(["paper", "libri against room"], rows)
+    yield "## Silence\n"
+    yield (
+        f"Long probes as recorded / with up to {PADDING_S} s of quiet noise at each end, for\n"
+        "`cc+dcc`, Cbk 4 and one threshold.\n"
+    )
+    best = {"enrolment": ["Cbk 4"], "variant": ["cc+dcc"], "threshold": ["global"]}
+    silence = among(frame, best | {"probes": ["long probes", "padded probes"]})
+    yield pivot(silence, ["set"], "scoring")
+    yield "## Sphericity\n\nEach cell is `global` / `oracle` / `cohort`.\n"
+    yield pivot(among(frame, SPHERICITY), ["set", "probes", "enrolment"], "variant")
     for name, own in by_set.items():
-        yield f"String codebooks, {name}: Cbk 1 / 2 / 3 / 4\n"
-        ordered = among(own, FIRST).sort(
+        yield f"## String codebooks on `{name}`\n\nEach cell is Cbk 1 / 2 / 3 / 4.\n"
+        ordered = among(own, CODEBOOKS).sort(
             pl.col("probes") == "long probes",
             pl.col("threshold").cast(pl.Enum([each.value for each in Threshold])),
             pl.col("scoring").cast(pl.Enum(SCORINGS)),
             maintain_order=True,
         )
         yield pivot(ordered, ["probes", "threshold", "scoring"], "variant")
-    yield "Sphericity: global / oracle / cohort\n"
-    yield pivot(among(frame, SECOND), ["set", "probes", "enrolment"], "variant")
-    yield "Silence: as recorded / padded\n"
-    best = {"enrolment": ["Cbk 4"], "variant": ["cc+dcc"], "threshold": ["global"]}
-    silence = among(frame, best | {"probes": ["long probes", "padded probes"]})
-    yield pivot(silence, ["set"], "scoring")
-    yield "Contrasts\n"
-    rows = [
-        [label, *(contrast(own, *terms) for own in by_set.values())]
-        for label, terms in CONTRASTS.items()
-    ]
-    yield markdown(["contrast", *SETS], rows)
-    for paper in (FIRST, SECOND):
-        yield f"libri against room, {paper['paper'][0]}: " + contrast(
-            frame, paper, "set", "libri", "room"
-        )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("data", type=Path)
     parser.add_argument("--jobs", type=int)
+    parser.add_argument("--set", action="append", help=f"by default, {', '.join(SETS)}")
+    parser.add_argument("--output", type=Path, default=OUTPUT)
     arguments = parser.parse_args()
-    measured, runs = measure(arguments.data, Workers(arguments.jobs))
-    print(*render(measured), "", *runs, sep="\n")
+    measured = measure(arguments.data, arguments.set or SETS, Workers(arguments.jobs))
+    arguments.output.write_text("\n".join(render(*measured)), "utf-8")

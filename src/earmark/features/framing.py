@@ -11,7 +11,7 @@ _FRAMES_PER_BLOCK = 256
 
 
 def zero_mean(audio: Audio) -> Audio:
-    """Subtract the waveform's mean: the second paper's ZeroMean."""
+    """Subtract the waveform's mean: the sphericity paper's ZeroMean."""
     return Audio(audio.samples - audio.samples.mean(), audio.rate)
 
 

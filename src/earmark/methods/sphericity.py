@@ -1,4 +1,4 @@
-"""The symmetrical sphericity measure between covariances: the second paper."""
+"""The symmetrical sphericity measure between covariances, as in the sphericity paper."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass

@@ -1,4 +1,4 @@
-"""Vector quantisation with string codebooks: the first paper."""
+"""Vector quantisation with string codebooks, as in the string-codebook paper."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass

@@ -1,4 +1,4 @@
-"""The second paper's grid: the baseline, CMS, and CMS with ZeroMean."""
+"""The sphericity paper's grid: the baseline, CMS, and CMS with ZeroMean."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

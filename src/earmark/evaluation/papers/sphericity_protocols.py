@@ -1,4 +1,4 @@
-"""The second paper's protocols: M2VTS, XM2VTS and LoCoMic, or an adaptation to any corpus."""
+"""The sphericity paper's protocols: M2VTS, XM2VTS and LoCoMic, or an adaptation to any corpus."""
 
 import re
 from collections import defaultdict

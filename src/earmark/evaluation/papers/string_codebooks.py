@@ -1,4 +1,4 @@
-"""The first paper's grid: six feature sets, three scores, and its twelve tables."""
+"""The string-codebook paper's grid: six feature sets, three scores, and its twelve tables."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The first paper's protocol: on TIDIGITS, or adapted to any corpus."""
+"""The string-codebook paper's protocol: on TIDIGITS, or adapted to any corpus."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
