@@ -6,7 +6,15 @@ from earmark.reasons import Reason
 
 
 class EarmarkError(Exception):
-    """The root of all Earmark's errors."""
+    """The root of all Earmark's errors. Each message is one line that names the cause.
+
+    Examples:
+        >>> try:
+        ...     voices.info("ana")
+        ... except earmark.EarmarkError as error:
+        ...     print(error)
+        nobody is enrolled as 'ana'
+    """
 
 
 class UsageError(EarmarkError):
@@ -34,15 +42,26 @@ class HubUnavailableError(ModelError):
 
 
 class CalibrationError(EarmarkError):
-    """A verdict was asked for that no calibration supports."""
+    """A verdict was asked for that no calibration or population supports."""
 
 
 class MismatchError(EarmarkError):
-    """A voiceprint met a method or model other than the one that made it."""
+    """A voiceprint or saved system met a method or model other than the one that made it."""
 
 
 class UnusableSpeechError(EarmarkError):
-    """Audio that is readable, but cannot serve. `reason` is as stable as a decision's."""
+    """Audio that can be read, but not enrolled.
+
+    Attributes:
+        reason (Reason): Why, as stable as a decision's.
+
+    Examples:
+        >>> try:
+        ...     voices.enroll("ana", examples.SILENCE)
+        ... except earmark.errors.UnusableSpeechError as error:
+        ...     print(error.reason)
+        no_speech
+    """
 
     def __init__(self, message: str, reason: Reason) -> None:
         super().__init__(message, reason)
@@ -53,7 +72,7 @@ class UnusableSpeechError(EarmarkError):
 
 
 class UnknownSpeakerError(EarmarkError):
-    """Nobody is enrolled under that name."""
+    """Nobody is enrolled under that name, or their voiceprint has expired."""
 
     def __str__(self) -> str:
         return f"nobody is enrolled as {self.args[0]!r}"
@@ -71,7 +90,7 @@ class UnknownTakeError(EarmarkError):
 
 
 class PromptError(EarmarkError):
-    """A prompt that is unknown, used or expired."""
+    """A prompt that is unknown, used, expired or another name's."""
 
 
 class UnknownAttemptError(EarmarkError):
@@ -106,7 +125,11 @@ class ForbiddenError(EarmarkError):
 
 
 class TooManyError(EarmarkError):
-    """A limit on how often something may be tried. It may be tried again in `wait_s` seconds."""
+    """A limit on how often something may be tried.
+
+    Attributes:
+        wait_s (float): The seconds until it may be tried again.
+    """
 
     def __init__(self, what: str, wait_s: float) -> None:
         super().__init__(what, wait_s)
@@ -129,7 +152,7 @@ class QuotaError(TooManyError):
 
 
 class StoreError(EarmarkError):
-    """The store cannot be opened, read or written."""
+    """The store is absent, full, read-only, newer than this Earmark, or under another key."""
 
 
 class NoStoreError(StoreError):

@@ -56,7 +56,25 @@ def load_audio(
     channel: int | None = None,
     max_seconds: float = MAX_SECONDS,
 ) -> Audio:
-    """Decode a source to mono at `rate`. `channel` counts from 1; by default it is found."""
+    """Decode a recording to one channel.
+
+    Args:
+        source: A path, bytes, a binary file or an `Audio`. The format is known by its content.
+        rate: The sample rate of the result.
+        channel: A file's channel, counted from 1. By default, the one that holds the speech.
+        max_seconds: The longest recording that is read.
+
+    Returns:
+        The samples, with their rate.
+
+    Raises:
+        AudioError: It cannot be read, or no channel is given and they hold different sounds.
+        LimitError: It is too long or too large.
+
+    Examples:
+        >>> earmark.load_audio(examples.SILENCE, rate=8000).rate
+        8000
+    """
     try:
         if isinstance(source, Audio):
             check_length(source.seconds, max_seconds)

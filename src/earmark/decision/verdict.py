@@ -12,6 +12,18 @@ from earmark.speech import Turn
 
 
 class Verdict(StrEnum):
+    """The answer to a claim. Each is equal to its word in lower case.
+
+    Attributes:
+        ACCEPT: The voice matches, at the false-accept rate asked for.
+        REJECT: It is taken to be someone else; or an attempt has ended without an accept.
+        RETRY: The audio does not settle it.
+
+    Examples:
+        >>> earmark.Verdict.ACCEPT == "accept"
+        True
+    """
+
     ACCEPT = "accept"
     REJECT = "reject"
     RETRY = "retry"
@@ -19,10 +31,22 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class Decision:
-    """True for `accept` alone. `score` and `llr` are None where the audio was not scored.
+    """What a verification answers. It is true for `accept` alone, and has `to_dict()` for JSON.
 
-    `reason` is stable, for programs; `advice` is for the person speaking. There are `turns` only
-    where any of a recording's voices was asked about.
+    Attributes:
+        verdict: `accept`, `reject` or `retry`.
+        reason: Why, for programs.
+        advice: What the person speaking should do, if anything.
+        score: How alike the voices are, on the method's own scale. None if nothing was scored.
+        llr: The natural log of how much likelier the score is for this person than for another.
+        method: The one that judged.
+        speech_seconds: The speech that was found, without its pauses.
+        turns: Who spoke when, with `any_voice` only.
+
+    Examples:
+        >>> decision = voices.verify("john", examples.SILENCE)
+        >>> print(bool(decision), decision.verdict, decision.reason, decision.score)
+        False retry no_speech None
     """
 
     verdict: Verdict

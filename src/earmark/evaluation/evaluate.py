@@ -41,11 +41,31 @@ def evaluate(
     workers: Workers | None = None,
     cache: str | os.PathLike[str] | None = None,
 ) -> list[Evaluation]:
-    """Each system's scores, with the verdicts that enrolling and then verifying would give.
+    """Score an experiment, with the verdicts that enrolling and then verifying would give.
 
-    The speakers are enrolled in stores of `store_size`, or by default all in one. Each meets the
-    impostors of the whole experiment. A size of 1 gives what `compare` would say. With several
-    `tries`, up to so many probes of one speaker and session are one attempt.
+    Args:
+        systems: Those to compare. They share one pass over the audio.
+        experiment: From `read_experiment`.
+        store_size: Enrol the speakers in stores of this size, each of which meets all impostors.
+            By default all are in one. A size of 1 gives what `compare` would say.
+        tries: Up to so many probes of one speaker and session are one attempt.
+        workers: Where the work runs. By default, in one process for each core.
+        cache: A folder that keeps templates for later runs.
+
+    Returns:
+        A result for each system. A recording that fails is in its `failures`, and is no error.
+
+    Raises:
+        UsageError: `store_size` or `tries` is out of range.
+        FormatError: No trial could be scored.
+
+    Examples:
+        >>> from earmark.evaluation.readers import read_experiment
+        >>> from earmark.evaluation.workers import Workers
+        >>> experiment = read_experiment("list.tsv")
+        >>> (result,) = evaluate([voices.system], experiment, workers=Workers(jobs=1))
+        >>> len(result.trials.scores), result.failures
+        (4, [])
     """
     if store_size is not None and store_size < 1:
         raise UsageError(f"a store holds at least 1 speaker, not {store_size}")

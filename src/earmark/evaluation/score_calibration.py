@@ -42,7 +42,7 @@ class ScoreCalibration:
         Raises:
             UsageError: The number of systems is another, or a score is NaN or plus infinity.
 
-        Example:
+        Examples:
             >>> fit_calibration([0, 2, 1, 3], [0, 0, 1, 1]).llr([0, 3]).round(2)
             array([-1.36,  1.36])
         """
@@ -72,7 +72,7 @@ def fit_calibration(
         UsageError: The shapes differ, a score is NaN or vastly far from the rest, a kind of trial
             is missing, or the prior is not between 0 and 1.
 
-    Example:
+    Examples:
         >>> round(fit_calibration([0, 2, 1, 3], [0, 0, 1, 1]).weights[0], 2)
         0.91
     """

@@ -157,7 +157,25 @@ def summarise(
     fars: tuple[float, ...] = DEFAULT_FARS,
     threshold: float | None = None,
 ) -> Summary:
-    """Every figure that these trials support. `threshold`, set on other trials, adds the HTER."""
+    """Work out every figure that the trials support.
+
+    Args:
+        trials: From `evaluate`, `read_scores` or `Scores.labelled`.
+        costs: The application, for the detection costs.
+        fars: The false-accept rates at which to give the miss rate.
+        threshold: One that was set on other trials. It adds the half total error rate.
+
+    Returns:
+        The figures, under the names that `earmark metrics --json` gives them.
+
+    Raises:
+        UsageError: A score is NaN or plus infinity, or one kind of trial is missing.
+
+    Examples:
+        >>> from earmark.evaluation.score_files import read_scores
+        >>> summarise(read_scores("scores.txt", "trials.txt")).eer
+        0.0
+    """
     scores, targets = trials.scores, trials.targets
     true, false = int(targets.sum()), int((~targets).sum())
     curve = trials.curve

@@ -41,9 +41,19 @@ class WorkerError(EarmarkError):
 
 @dataclass(frozen=True)
 class Workers:
-    """`jobs` single-threaded processes, this one included; or the workers of a Dask `cluster`.
+    """Where the work on recordings runs.
 
-    By default there is one process for each core. `progress` is told the jobs done and in all.
+    Args:
+        jobs: How many single-threaded processes, this one included. By default, one for each core.
+        cluster: The address of a Dask scheduler, whose workers are used instead.
+        progress: A function that is called with the jobs done and their total.
+
+    Raises:
+        UsageError: `jobs` is under 1.
+
+    Examples:
+        >>> Workers(jobs=2).jobs
+        2
     """
 
     jobs: int | None = None

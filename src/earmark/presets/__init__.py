@@ -54,7 +54,7 @@ def load_system(
         ModelError: The weights are missing, unlabelled, or not the named model's.
         CalibrationError: The rate is lower than the calibration supports.
 
-    Example:
+    Examples:
         >>> earmark.load_system("builtin", far=0.01).name
         'builtin'
     """
@@ -85,7 +85,7 @@ def system_from_function(
     Raises:
         UsageError: The identity is empty, or a number is out of range.
 
-    Example:
+    Examples:
         >>> import numpy as np
         >>> spectrum = lambda samples: np.abs(np.fft.rfft(samples, 512))
         >>> earmark.system_from_function(spectrum, identity="spectrum-1").name

@@ -18,9 +18,17 @@ _KIND = "saved system"
 
 
 def save_system(system: System, path: FilePath) -> None:
-    """Write a file for `load_system`. It is private, since its cohort holds templates.
+    """Write a file for `load_system`. Only its owner can read it, since it holds templates.
 
-    Raises `UsageError` if it cannot be written, or would replace a file of another kind.
+    Args:
+        system: The method and calibration to save. A model's weights are named, and not copied.
+        path: A new file, or an earlier saved system.
+
+    Raises:
+        UsageError: It cannot be written, or would replace a file of another kind.
+
+    Examples:
+        >>> earmark.save_system(voices.system, "mine.system")
     """
     try:
         with output_file(path, SAVED_SYSTEM) as file:

@@ -109,7 +109,23 @@ def find_speech(audio: Audio, origin: str = "the recording") -> Speech:
 def listen(
     source: Source, *, channel: int | None = None, max_seconds: float = MAX_SECONDS
 ) -> Speech:
-    """Decode a recording, find its speech and measure it. The same for every system."""
+    """Find a recording's speech, and measure how well it is heard.
+
+    Args:
+        source: A path, bytes, a binary file or an `Audio`.
+        channel: The speaker's channel, counted from 1.
+        max_seconds: The longest recording that is read.
+
+    Returns:
+        The speech: its `segments` with their times, its `quality`, and the `audio` without pauses.
+
+    Raises:
+        AudioError: The recording cannot be read.
+
+    Examples:
+        >>> earmark.listen(examples.probes("john")[0]).quality.speech_s > 3
+        True
+    """
     audio = load_audio(source, channel=channel, max_seconds=max_seconds)
     return find_speech(audio, describe(source))
 

@@ -17,9 +17,17 @@ class Segment(NamedTuple):
 
 @dataclass(frozen=True)
 class Turn:
-    """A stretch in which one `voice` speaks. Voices are numbered from 1 as they first speak.
+    """A stretch of a recording in which one voice speaks.
 
-    `name` is None unless that voice was accepted as someone who is enrolled.
+    Attributes:
+        start_s: Its start, in seconds from the recording's.
+        end_s: Its end.
+        voice: Voices are numbered from 1 as they first speak.
+        name: None unless that voice was accepted as someone who is enrolled.
+
+    Examples:
+        >>> earmark.Turn(0.5, 4.0, voice=2).label
+        'voice 2'
     """
 
     start_s: float

@@ -27,6 +27,19 @@ _GONE = f"that prompt is unknown, used, or over {LIFETIME_S} s old: ask for a ne
 
 @dataclass(frozen=True)
 class Prompt(Record):
+    """Digits to say, from `Verifier.prompt`. `to_dict()` gives it for JSON.
+
+    Attributes:
+        id: What `verify` takes as its `prompt`.
+        name: Who is to say them.
+        digits: Eight of them.
+        expires: When an answer comes too late.
+
+    Examples:
+        >>> voices.prompt("john").digits.isdigit()
+        True
+    """
+
     id: str
     name: str
     digits: str

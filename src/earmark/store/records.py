@@ -30,7 +30,22 @@ class Record:
 
 @dataclass(frozen=True)
 class Speaker(Record):
-    """All that is known of an enrolled person, but for the voiceprint itself."""
+    """All that is known of an enrolled person, but for the voiceprint itself. It has `to_dict()`.
+
+    Attributes:
+        name: Theirs.
+        method: The one that made the voiceprint.
+        fingerprint: A hash of that method's settings and weights.
+        speech_seconds: All the speech that the voiceprint holds.
+        created: When they were enrolled, in UTC.
+        updated: When the voiceprint last changed.
+        expires: When it will be erased, if ever.
+        consent: The note that is kept with it.
+
+    Examples:
+        >>> voices.speakers()[0].name
+        'cori'
+    """
 
     name: str
     method: str

@@ -9,7 +9,17 @@ from earmark.speech import Turn
 
 @dataclass(frozen=True)
 class Timeline:
-    """A recording's `turns`, in order. They never overlap."""
+    """Who speaks when. `to_dict()` gives it for JSON.
+
+    Attributes:
+        turns: In order. They never overlap.
+        duration_s: The recording's length.
+
+    Examples:
+        >>> timeline = earmark.Timeline((earmark.Turn(0.5, 4.0, 1, "ana"),), duration_s=5.0)
+        >>> print(timeline.to_rttm("call"), end="")
+        SPEAKER call 1 0.500 3.500 <NA> <NA> ana <NA> <NA>
+    """
 
     turns: tuple[Turn, ...]
     duration_s: float

@@ -14,11 +14,24 @@ from earmark.store.records import Record
 
 @dataclass(frozen=True)
 class Enrolment:
-    """`speech_seconds` is all that the voiceprint holds; `added_seconds` came with this call.
+    """What `Verifier.enroll` answers. `to_dict()` gives it for JSON.
 
-    `take` is the id by which to undo the call. `replaced` says that an earlier voiceprint is gone.
-    `consent`, `expires` and `groups` are those that now apply, whether given with this call or
-    before. `close_match` is another name that probably has the same voice.
+    Attributes:
+        name: The speaker's.
+        method: The one that made the voiceprint.
+        speech_seconds: All the speech that the voiceprint holds.
+        added_seconds: The speech that came with this call.
+        ideal_seconds: How much is worth enrolling.
+        take: The id by which `delete` undoes this call.
+        replaced: Whether an earlier voiceprint is gone.
+        consent: The note that now applies, from this call or an earlier one.
+        expires: The expiry that now applies.
+        groups: All that the name is in.
+        close_match: Another name that probably has the same voice.
+
+    Examples:
+        >>> voices.enroll("ana", examples.probes("ljspeech")[0]).progress < 1
+        True
     """
 
     name: str
@@ -50,6 +63,19 @@ class Enrolment:
 
 @dataclass(frozen=True)
 class Candidate:
+    """One enrolled speaker in an `Identification`.
+
+    Attributes:
+        name: The speaker's.
+        score: As in a `Decision`.
+        llr: As in a `Decision`. It compares across methods.
+        method: That of their voiceprint.
+
+    Examples:
+        >>> voices.identify(examples.probes("john")[0]).candidates[0].name
+        'john'
+    """
+
     name: str
     score: float
     llr: float
@@ -58,10 +84,22 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Identification:
-    """True, and with a `name`, for `accept` alone. `candidates` are the likeliest first.
+    """What `Verifier.identify` answers. It is true for `accept` alone, and has `to_dict()`.
 
-    `likeliest` is a guess, for any speech at all. Its probability supposes that the speaker is
-    enrolled, so a stranger gets a high one too. `turns` are as in a `Decision`.
+    Attributes:
+        name: The speaker's, or None unless the verdict is `accept`.
+        verdict: `accept`, `reject` or `retry`.
+        reason: Why, for programs.
+        advice: What the person speaking should do, if anything.
+        candidates: The best matches, the likeliest first.
+        speech_seconds: The speech that was found, without its pauses.
+        likeliest: A guess at the name, for any speech at all. It is never an accept.
+        likeliest_probability: Supposes that the speaker is enrolled, so a stranger may get 1.
+        turns: Who spoke when, with `any_voice` only.
+
+    Examples:
+        >>> voices.identify(examples.probes("cori")[0]).likeliest
+        'cori'
     """
 
     name: str | None
@@ -88,7 +126,18 @@ Result = TypeVar("Result", bound=Decision | Identification)
 
 @dataclass(frozen=True)
 class Duplicate:
-    """Two names, in order, that are probably one voice."""
+    """Two names that are probably one voice, from `Verifier.duplicates`. It has `to_dict()`.
+
+    Attributes:
+        names: Both, in order.
+        score: As in a `Decision`.
+        llr: As in a `Decision`.
+
+    Examples:
+        >>> _ = voices.enroll("jon", examples.enrolment("john")[0])
+        >>> voices.duplicates()[0].names
+        ('john', 'jon')
+    """
 
     names: tuple[str, str]
     score: float
@@ -111,7 +160,18 @@ class TakeInfo(Record):
 
 @dataclass(frozen=True)
 class SpeakerInfo(ListedSpeaker):
-    """A speaker with their takes, the oldest first, and their groups."""
+    """What `Verifier.info` answers: all that a `Speaker` has, and more.
+
+    Attributes:
+        locked_seconds (int): How long the service will go on refusing the name, or 0.
+        takes: What each enrolment added, the oldest first. Each has an `id`, `time`,
+            `speech_seconds`, `band` (`wideband` or `telephone`) and `trusted`.
+        groups: All that the name is in.
+
+    Examples:
+        >>> voices.info("john").takes[0].band
+        'wideband'
+    """
 
     takes: tuple[TakeInfo, ...] = ()
     groups: tuple[str, ...] = ()

@@ -18,7 +18,28 @@ def compare(
     far: float | None = None,
     channel: int | None = None,
 ) -> Decision:
-    """Are these one person? `a` is the reference, and `b` the probe. Options as in `Verifier`."""
+    """Decide whether two recordings are of one person, with no store.
+
+    Args:
+        a: The recording that stands in for an enrolment, so the longer one.
+        b: The recording to check against it.
+        method: As for `Verifier`.
+        model_file: As for `Verifier`.
+        far: As for `Verifier`.
+        channel: The speaker's channel in both, counted from 1.
+
+    Returns:
+        The decision, which is true for `accept` alone.
+
+    Raises:
+        AudioError: A recording cannot be read.
+        CalibrationError: The method has no calibration, or none for this rate.
+
+    Examples:
+        >>> john, cori = examples.probes("john")[0], examples.probes("cori")[0]
+        >>> bool(earmark.compare(john, cori, method="builtin"))
+        False
+    """
     choice = Choice.of(method, model_file, far)
     first, second = listen(a, channel=channel), listen(b, channel=channel)
     return choice.open().at(choice.far).compare(first, second)
@@ -32,7 +53,25 @@ def timeline(
     channel: int | None = None,
     progress: Progress | None = None,
 ) -> Timeline:
-    """Who speaks when, by anonymous voices. `Verifier.timeline` names those who are enrolled."""
+    """Find who speaks when, with no store and so no names. `Verifier.timeline` gives names.
+
+    Args:
+        recording: Speech of any number of people.
+        method: As for `Verifier`.
+        model_file: As for `Verifier`.
+        channel: The channel to listen to, counted from 1.
+        progress: A function that is called with the steps done and their total.
+
+    Returns:
+        The turns, each with a numbered voice.
+
+    Raises:
+        AudioError: The recording cannot be read.
+
+    Examples:
+        >>> earmark.timeline(examples.probes("john")[0], method="builtin").turns[0].voice
+        1
+    """
     audio = load_audio(recording, channel=channel)
     embed = Choice.of(method, model_file, None).open().scorer.embed
     turns = find_turns(audio, find_speech(audio, describe(recording)), embed, progress)

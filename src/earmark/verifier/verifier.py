@@ -1,51 +1,58 @@
 """The library's front door."""
 
-from collections.abc import Iterable
-from datetime import datetime, timedelta
-from typing import Self, cast
-
 from earmark import prompts
 from earmark.audio import MAX_SECONDS, Audio, Source, describe, load_audio
-from earmark.decision.side import Side
 from earmark.decision.verdict import Decision
-from earmark.errors import CalibrationError, UnknownSpeakerError, UsageError
+from earmark.errors import UsageError
 from earmark.files import FilePath
-from earmark.presets.saved import packed_system
-from earmark.speech import Speech, find_speech, listen
+from earmark.speech import Speech, find_speech
 from earmark.store import Store
-from earmark.store.archive import File, write_export
-from earmark.store.directory import ListedSpeaker, Selection
-from earmark.store.names import canonical_groups, canonical_name
+from earmark.store.names import canonical_name
 from earmark.store.prompts import Prompt
-from earmark.store.records import Speaker, StoredVoiceprint
+from earmark.store.records import StoredVoiceprint
 from earmark.system import System
 from earmark.turns import Progress, Timeline
 from earmark.verifier.attempts import Attempt, Hearing
-from earmark.verifier.basis import ThresholdBasis, basis_of
 from earmark.verifier.concealment import concealed
-from earmark.verifier.duplicates import Duplicates
-from earmark.verifier.enrolling import Enrolling, EnrolmentOptions
 from earmark.verifier.gallery import Gallery
-from earmark.verifier.importing import import_export
-from earmark.verifier.indexes import Indexes
-from earmark.verifier.overview import Overview, overview_of
-from earmark.verifier.populations import Populations
-from earmark.verifier.results import Duplicate, Enrolment, Identification, SpeakerInfo
+from earmark.verifier.results import Identification
+from earmark.verifier.roster import Roster
 from earmark.verifier.settings import Choice, encryption_key, store_location
-from earmark.verifier.systems import Systems
-from earmark.verifier.terms import Terms
 from earmark.verifier.verification import Verification
-from earmark.verifier.voiceprints import described
 
 MAX_TOP = 1000
 
 
-class Verifier:
-    """Speakers in a store: an SQLite file, or a postgresql:// URL. Safe to share between threads.
+class Verifier(Roster):
+    """Enrols, verifies and identifies the speakers of one store.
 
-    An option left out comes from its variable: EARMARK_STORE, EARMARK_METHOD, EARMARK_MODEL_FILE,
-    EARMARK_FAR (else 0.001) or EARMARK_KEY. With no method, each voiceprint uses its own.
-    A recording longer than `max_seconds` is refused. Without `create`, the store must exist.
+    Make one and share it between threads, since it keeps its models loaded. Make it after forking,
+    not before. Any number of processes may open the same store.
+
+    A recording is a path, bytes, a binary file or an `Audio`. A `channel` counts from 1, and by
+    default is the one that holds the speech. Any method may raise `StoreError`; one that takes a
+    recording, `AudioError`; and one that needs a model, `ModelError`.
+
+    Args:
+        store: An SQLite file or a `postgresql://` URL. By default `EARMARK_STORE`, or else
+            `voices.db` in your data folder.
+        method: A `System`, or what `load_system` takes. By default `EARMARK_METHOD`, or else each
+            voiceprint's own, and for a new one the default of `load_system`.
+        model_file: A local ONNX file for that method. By default `EARMARK_MODEL_FILE`.
+        far: The share of impostors' attempts that may be accepted. By default a `System`'s own,
+            or else `EARMARK_FAR`, or else 0.001.
+        key: The passphrase that encrypts the voiceprints. By default `EARMARK_KEY`.
+        max_seconds: The longest recording that is read.
+        create: Whether to make the store if it is absent.
+
+    Raises:
+        StoreError: The store cannot be opened, is newer than this Earmark, or has another key.
+        UsageError: The rate is not between 0 and 1.
+
+    Examples:
+        >>> with earmark.Verifier("new.db", method="builtin") as empty:
+        ...     empty.speakers()
+        []
     """
 
     def __init__(
@@ -59,88 +66,14 @@ class Verifier:
         max_seconds: float = MAX_SECONDS,
         create: bool = True,
     ) -> None:
-        self.max_seconds = max_seconds
         choice = Choice.of(method, model_file, far)
+        opened = Store(store_location(store), key=encryption_key(key), create=create)
+        super().__init__(opened, choice, max_seconds)
         self.far = choice.far
-        self.store = Store(store_location(store), key=encryption_key(key), create=create)
-        self._voiceprints = self.store.voiceprints
-        self._systems = Systems(self.store.systems, choice)
-        self._populations = Populations(self.store)
-        self._verification = Verification(self.store, self._systems, self._populations)
-        self.hearing = Hearing(self.store, self._systems, self._populations)
-        indexes = Indexes(self.store, self._systems)
-        self._gallery = Gallery(self.store, self._systems, indexes, self._populations)
-        self._duplicates = Duplicates(self.store, indexes, self._populations)
-        self._enrolling = Enrolling(self.store, self._systems, self._populations, self._duplicates)
-        self._voiceprints.erase_expired()
-        self.store.attempts.erase_old()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self.store.close()
-
-    @property
-    def system(self) -> System:
-        """What a new speaker is enrolled with. The first use loads its model."""
-        return self._systems.for_new()
-
-    def enroll(
-        self,
-        name: str,
-        recordings: Source | Iterable[Source],
-        *,
-        replace: bool = False,
-        trusted: bool = False,
-        groups: Iterable[str] = (),
-        channel: int | None = None,
-        consent: str | None = None,
-        expires: datetime | timedelta | None = None,
-        clear_terms: bool = False,
-        new_only: bool = False,
-        actor: str | None = None,
-    ) -> Enrolment:
-        """Add a take to a name's voiceprint, or with `replace` start it afresh. All or nothing.
-
-        An addition must earn `accept`. With `trusted`, the caller vouches for who speaks instead.
-        The name joins the `groups`, and stays in its others. An earlier consent note and expiry
-        stay, unless `clear_terms`. The audit trail records the call if it is trusted, or names an
-        `actor`. Raises `UnusableSpeechError` for a refusal, and with `new_only`, `NameTakenError`.
-        """
-        name, groups = canonical_name(name), canonical_groups(groups)
-        terms = Terms.of(self.store.database.clock(), consent, expires, clear_terms)
-        speeches = [
-            listen(source, channel=channel, max_seconds=self.max_seconds)
-            for source in _several(recordings)
-        ]
-        options = EnrolmentOptions(terms, groups, replace, trusted, actor, new_only)
-        return self._enrolling.one(name, speeches, options)
-
-    def enroll_many(
-        self,
-        references: Iterable[tuple[str, Side]],
-        *,
-        replace: bool = False,
-        trusted: bool = False,
-        groups: Iterable[str] = (),
-        consent: str | None = None,
-        expires: datetime | timedelta | None = None,
-        clear_terms: bool = False,
-        actor: str | None = None,
-    ) -> int:
-        """Store what `self.system.enrol` made elsewhere, in one transaction, and count it.
-
-        A name that is already enrolled is an error, unless `replace`. Other writers wait while
-        `references` is read, so have them ready. `trusted` records that they were made as trusted.
-        """
-        terms = Terms.of(self.store.database.clock(), consent, expires, clear_terms)
-        options = EnrolmentOptions(terms, canonical_groups(groups), replace, trusted, actor)
-        named = ((canonical_name(name), take) for name, take in references)
-        return self._enrolling.many(named, options)
+        self.hearing = Hearing(opened, self._systems, self._populations)
+        self._verification = Verification(opened, self._systems, self._populations)
+        self._gallery = Gallery(opened, self._systems, self._indexes, self._populations)
+        opened.attempts.erase_old()
 
     def verify(
         self,
@@ -153,12 +86,31 @@ class Verifier:
         far: float | None = None,
         conceal: bool = False,
     ) -> Decision:
-        """Is this the named person, and with `prompt`, are they saying its digits?
+        """Decide whether this is the named person. Poor speech is a `retry`, and not an error.
 
-        With `any_voice`, it is enough that they are one of the voices, and the result has `turns`.
-        `far` is a false-accept rate for this call alone. With `conceal`, an unknown name is no
-        error: it and every scored voice that does not pass get one verdict and reason. The caller
-        must hide the rest.
+        Args:
+            name: Who they claim to be.
+            recording: Their speech.
+            prompt: A prompt for that name, or its id. They must then say its digits.
+            channel: The speaker's channel.
+            any_voice: It is enough that they are one of the voices. The result then has `turns`.
+            far: A false-accept rate for this call alone.
+            conceal: Give an unknown name, a mismatch and an inconclusive score one answer:
+                `reject`, as `not_accepted`. Pass on only its verdict, reason and advice.
+
+        Returns:
+            The decision, which is true for `accept` alone.
+
+        Raises:
+            UnknownSpeakerError: The name is not enrolled, unless `conceal`.
+            PromptError: The prompt is unknown, used, expired or another name's.
+            MismatchError: The voiceprint is of another method than the one named.
+            CalibrationError: Neither a calibration nor the store supports the Verifier's rate.
+            UsageError: `far` is out of range, or a prompt comes with `any_voice`.
+
+        Examples:
+            >>> print(voices.verify("john", examples.probes("john")[0]).verdict)
+            accept
         """
         if conceal:
             return concealed(
@@ -179,26 +131,72 @@ class Verifier:
         any_voice: bool = False,
         far: float | None = None,
     ) -> Decision:
-        """As `verify`, but an unknown name takes as long, and gets a `reject` that says so."""
+        """As `verify`, but an unknown name takes as long, and gets a `reject` that says so.
+
+        It suits a server that records the true reason, and conceals it from its own caller.
+
+        Args:
+            name: Who they claim to be, enrolled or not. The other arguments, the result and the
+                other errors are those of `verify`.
+
+        Examples:
+            >>> print(voices.verify_any_name("ana", examples.probes("john")[0]).reason)
+            unknown_speaker
+        """
         name = canonical_name(name)
         return self._verify(name, self._find(name), recording, prompt, channel, any_voice, far)
 
     def attempt(
         self, name: str, *, prompt: bool = False, far: float | None = None, watch: bool = False
     ) -> Attempt:
-        """One claim that may hear several recordings or a stream, at one false-accept rate.
+        """Open one claim that may hear several recordings or a stream, at one false-accept rate.
 
-        With `prompt`, each answer must say the attempt's `digits`. With `watch`, it listens on
-        after an accept, for a change of voice. Raises `UnknownSpeakerError`.
+        Args:
+            name: Who they claim to be.
+            prompt: Each answer must say the attempt's `digits`.
+            far: A false-accept rate for this attempt alone.
+            watch: Listen on after an accept, for a change of voice.
 
-            with voices.attempt("ana") as attempt:
-                for chunk in call:
-                    if attempt.hear(chunk).verdict != "retry":
-                        break
-                decision = attempt.finish()
+        Returns:
+            The open attempt.
+
+        Raises:
+            UnknownSpeakerError: The name is not enrolled.
+            PromptLimitError: With `prompt`, the name has had too many.
+            UsageError: `far` is out of range.
+
+        Examples:
+            >>> with voices.attempt("john") as attempt:
+            ...     print(attempt.hear(examples.probes("john")[0]).verdict)
+            accept
         """
         state = self.hearing.open(canonical_name(name), prompted=prompt, far=far, watch=watch)
         return Attempt(self.hearing, state, self.max_seconds)
+
+    def prompt(self, name: str, *, conceal: bool = False) -> Prompt:
+        """Give random digits for a person to say. They are valid once, and for a minute.
+
+        Args:
+            name: Who is to say them.
+            conceal: Give an unknown name a prompt too.
+
+        Returns:
+            The prompt, to pass to `verify` with the answer.
+
+        Raises:
+            UnknownSpeakerError: The name is not enrolled, unless `conceal`.
+            PromptLimitError: The name has had too many without an accepted answer.
+            MissingExtraError: The recogniser of digits is not installed.
+
+        Examples:
+            >>> len(voices.prompt("john").digits)
+            8
+        """
+        prompts.require_recogniser()
+        name = canonical_name(name)
+        if not conceal:
+            self._require(name)
+        return self.store.prompts.add(name, prompts.new_digits())
 
     def identify(
         self,
@@ -210,10 +208,26 @@ class Verifier:
         any_voice: bool = False,
         far: float | None = None,
     ) -> Identification:
-        """Who is this, among the `group` or everyone? The false-accept rate is the whole query's.
+        """Find who this is among the enrolled. The false-accept rate is for the whole search.
 
-        With `any_voice`, each of the recording's voices is identified, and the best is the result.
-        Raises `UnknownGroupError` for a group that has no members.
+        Args:
+            recording: Their speech.
+            top: How many candidates to give, up to 1,000.
+            group: Search only its members.
+            channel: The speaker's channel.
+            any_voice: Identify each of the recording's voices, and give the surest.
+            far: A false-accept rate for this call alone.
+
+        Returns:
+            The result, which has a `name` only for `accept`.
+
+        Raises:
+            UnknownGroupError: The group has no members.
+            UsageError: `top` or `far` is out of range.
+
+        Examples:
+            >>> voices.identify(examples.probes("john")[0], group="home").name
+            'john'
         """
         if not 1 <= top <= MAX_TOP:
             raise UsageError(f"top must be 1 to {MAX_TOP}, not {top}")
@@ -231,104 +245,26 @@ class Verifier:
         channel: int | None = None,
         progress: Progress | None = None,
     ) -> Timeline:
-        """Who speaks when. A turn has a name where its voice is accepted, as by `identify`.
+        """Find who speaks when. The false-accept rate is for the whole recording.
 
-        The false-accept rate is the whole recording's. `progress` is called with the steps done and
-        their total.
+        Args:
+            recording: Speech of any number of people.
+            group: Name only its members.
+            channel: The channel to listen to.
+            progress: A function that is called with the steps done and their total.
+
+        Returns:
+            The turns. One has a name where its voice is accepted, as by `identify`.
+
+        Raises:
+            UnknownGroupError: The group has no members.
+
+        Examples:
+            >>> voices.timeline(examples.probes("john")[0]).turns[0].name
+            'john'
         """
         group = self._scope(group)
         return self._gallery.timeline(*self._listen(recording, channel), group, progress)
-
-    def duplicates(self, *, group: str | None = None) -> list[Duplicate]:
-        """Pairs of names that are probably one voice, the surest first."""
-        return self._duplicates.find(self._scope(group))
-
-    def groups(self) -> dict[str, int]:
-        """How many members each has."""
-        self._voiceprints.erase_expired()
-        return self.store.groups.sizes()
-
-    def members(self, group: str) -> list[str]:
-        self._voiceprints.erase_expired()
-        return self.store.groups.members(canonical_name(group))
-
-    def add_to_group(self, group: str, *names: str) -> None:
-        """All or nothing. The first member makes the group."""
-        self._voiceprints.erase_expired()
-        self.store.groups.add(canonical_name(group), map(canonical_name, names))
-
-    def remove_from_group(self, group: str, *names: str) -> None:
-        """All or nothing. They stay enrolled."""
-        self.store.groups.remove(canonical_name(group), map(canonical_name, names))
-
-    def prompt(self, name: str, *, conceal: bool = False) -> Prompt:
-        """Digits for that person to say: valid once, and for a minute.
-
-        Raises `PromptLimitError` once the name has had too many without an accepted answer.
-        """
-        prompts.require_recogniser()
-        name = canonical_name(name)
-        if not conceal:
-            self._require(name)
-        return self.store.prompts.add(name, prompts.new_digits())
-
-    def speakers(
-        self,
-        *,
-        search: str = "",
-        spelt_like: str | None = None,
-        locked: bool | None = None,
-        after: str = "",
-        limit: int | None = None,
-    ) -> list[ListedSpeaker]:
-        """By name. For the next page, give the last name of this one as `after`."""
-        self._voiceprints.erase_expired()
-        selection, after = Selection(search, spelt_like, locked), after and canonical_name(after)
-        return self.store.directory.speakers(selection, after=after, limit=limit)
-
-    def overview(
-        self,
-        *,
-        since: datetime | None = None,
-        step: timedelta = timedelta(days=1),
-        new_method: str | None = None,
-    ) -> Overview:
-        """The store at a glance, with the service's verdicts by step from `since` or a week ago."""
-        return overview_of(self.store, self.thresholds, new_method, since, step)
-
-    def info(self, name: str) -> SpeakerInfo:
-        name = canonical_name(name)
-        locked_seconds = self.store.guesses.standing(name).locked_seconds
-        return described(self._require(name), self.store.groups.of(name), locked_seconds)
-
-    def delete(self, name: str, *, take: str | None = None) -> None:
-        """Erase a voiceprint for good, or just the `take` with that id, if enough is left."""
-        name = canonical_name(name)
-        if take is None:
-            if not self._voiceprints.delete(name):
-                raise UnknownSpeakerError(name)
-            return
-        while not self._enrolling.undo(self._require(name), take):
-            pass  # another writer changed the name meanwhile
-
-    def thresholds(self, speaker: Speaker) -> ThresholdBasis:
-        """What the verdicts on this speaker, and on all with their method, rest on."""
-        system = self._systems.for_speaker(speaker)
-        return basis_of(system, self._populations.current(system))
-
-    def install(self, system: System) -> None:
-        """From now on, every Verifier on this store uses this calibration for its voiceprints."""
-        if system.calibration is None:
-            raise CalibrationError(f"{system.name} has no calibration to install")
-        self.store.systems.put(system.fingerprint, packed_system(system))
-
-    def export(self, file: File) -> int:
-        """Write all voiceprints and installed systems, and return the number of speakers."""
-        return write_export(self.store, file)
-
-    def import_(self, file: File, *, replace: bool = False, key: str | None = None) -> int:
-        """Read an export, all or nothing. `key` is its key, if that is not this store's."""
-        return import_export(self.store, self._systems, file, key or self._voiceprints.key, replace)
 
     def _verify(
         self,
@@ -358,29 +294,3 @@ class Verifier:
     def _listen(self, recording: Source, channel: int | None) -> tuple[Audio, Speech]:
         audio = load_audio(recording, channel=channel, max_seconds=self.max_seconds)
         return audio, find_speech(audio, describe(recording))
-
-    def _scope(self, group: str | None) -> str | None:
-        """Checked before any audio is worked on."""
-        self._voiceprints.erase_expired()
-        if group is not None:
-            self.store.groups.require(group := canonical_name(group))
-        return group
-
-    def _find(self, name: str) -> StoredVoiceprint | None:
-        if (voiceprint := self._voiceprints.get(name)) is None:
-            self._voiceprints.erase_expired()
-        return voiceprint
-
-    def _require(self, name: str) -> StoredVoiceprint:
-        if (voiceprint := self._find(name)) is None:
-            raise UnknownSpeakerError(name)
-        return voiceprint
-
-
-def _several(recordings: Source | Iterable[Source]) -> list[Source]:
-    lone = isinstance(recordings, str | bytes | bytearray | memoryview) or hasattr(
-        recordings, "read"
-    )
-    if lone or not isinstance(recordings, Iterable):
-        return [cast("Source", recordings)]
-    return list(cast("Iterable[Source]", recordings))

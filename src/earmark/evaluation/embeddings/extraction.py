@@ -41,8 +41,9 @@ def embed(
         UsageError: If the method makes no embeddings.
         FormatError: If a file is missing or empty, before any work.
 
-    Example:
-        >>> write_embeddings(embed(load_system("builtin"), ["wav"]), "voices.npz")
+    Examples:
+        >>> embed(voices.system, examples.probes("john")[:1]).vectors.shape
+        (1, 256)
     """
     if (method := vector_method(system.method)) is None:
         raise UsageError(f"{system.name} makes no embeddings: choose a neural method")

@@ -39,7 +39,7 @@ def read_embeddings(source: Source) -> Embeddings:
         FormatError: For a damaged file, mixed sizes, a NaN, a zero vector or a repeated id.
         MismatchError: If two of Earmark's files were made by different models.
 
-    Example:
+    Examples:
         >>> read_embeddings({"ana": [3, 4], "bo": [0, 1]}).vectors.shape
         (2, 2)
     """
@@ -73,7 +73,7 @@ def write_embeddings(embeddings: Embeddings, path: FilePath) -> None:
         UsageError: For another suffix, or if a file of another kind is in the way.
         FormatError: For Kaldi's form, if an id has a space or is repeated.
 
-    Example:
+    Examples:
         >>> write_embeddings(read_embeddings("voices.npz"), "voices.scp")
     """
     outputs = embedding_outputs(Path(path))

@@ -34,8 +34,10 @@ class Scores:
         Raises:
             UsageError: If the list does not say which trials are targets.
 
-        Example:
-            >>> summarise(score_embeddings("voices.npz", "trials.txt").labelled()).eer
+        Examples:
+            >>> from earmark.evaluation.embeddings import score_embeddings
+            >>> score_embeddings("voices.npz", "trials.txt").labelled().targets.tolist()
+            [True, False]
         """
         if self.trials.targets is None:
             raise UsageError(f"{self.trials.path}: no column says which trials are targets")
@@ -53,7 +55,8 @@ class Scores:
         Raises:
             UsageError: If a file of another kind is in the way.
 
-        Example:
+        Examples:
+            >>> from earmark.evaluation.embeddings import score_embeddings
             >>> score_embeddings("voices.npz", "trials.txt").write("scores.txt", "kaldi")
         """
         form = form or default_form(self.trials)

@@ -58,9 +58,9 @@ def score_embeddings(
         MismatchError: If the cohort is from another model.
         UsageError: For options that do not go together, or too small a cohort.
 
-    Example:
-        >>> scores = score_embeddings("xvector.scp", "trials", cohort="cohort.npz", top=300)
-        >>> scores.write("scores.txt")
+    Examples:
+        >>> score_embeddings("voices.npz", "trials.txt").values.tolist()
+        [1.0, 0.0]
     """
     with_plda, with_cohort = back_end == "plda", cohort is not None
     normalisation = normalisation or ("as" if with_cohort and not with_plda else "none")

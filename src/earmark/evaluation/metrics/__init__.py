@@ -15,7 +15,20 @@ from earmark.errors import UsageError
 
 @dataclass(frozen=True)
 class Costs:
-    """An application: how likely a true claim is, and what each error costs."""
+    """An application: how likely a true claim is, and what each error costs.
+
+    Args:
+        p_target: The share of claims that are true.
+        c_miss: The cost of not accepting a true claim.
+        c_fa: The cost of accepting an impostor.
+
+    Raises:
+        UsageError: The share is not between 0 and 1, or a cost is not positive.
+
+    Examples:
+        >>> Costs(p_target=0.5).threshold
+        0.0
+    """
 
     p_target: float = 0.01
     c_miss: float = 1.0
@@ -50,7 +63,24 @@ class Curve:
 def error_curve(
     scores: np.ndarray, targets: np.ndarray, *, order: np.ndarray | None = None
 ) -> Curve:
-    """Every measure of discrimination is read from this one sort; `order` is it, if at hand."""
+    """Find both error rates at every threshold.
+
+    Args:
+        scores: (trials,).
+        targets: (trials,), true for a true claim.
+        order: The indices that sort the scores, if they are at hand.
+
+    Returns:
+        Arrays of rising `thresholds`, and of the `far` and `miss` rates at each.
+
+    Raises:
+        UsageError: The shapes differ, a score is NaN or plus infinity, or one kind of trial is
+            missing.
+
+    Examples:
+        >>> error_curve([0.1, 0.4, 0.3, 0.9], [0, 0, 1, 1]).miss.tolist()
+        [0.0, 0.0, 0.5, 0.5, 1.0]
+    """
     scores, targets = _checked(scores, targets)
     order = np.argsort(scores) if order is None else order
     scores, targets = scores[order], targets[order]
@@ -74,14 +104,36 @@ def sorted_curve(
 
 
 def eer(curve: Curve) -> float:
-    """Where the two rates meet, on the straight line between the nearest points of the curve."""
+    """Find the equal error rate.
+
+    Args:
+        curve: From `error_curve`.
+
+    Returns:
+        Where the two rates meet, on the straight line between the nearest points of the curve.
+
+    Examples:
+        >>> eer(error_curve([0.1, 0.4, 0.3, 0.9], [0, 0, 1, 1]))
+        0.5
+    """
     after = _crossing(curve)
     far, miss = curve.far[after - 1 : after + 1], curve.miss[after - 1 : after + 1]
     return float(np.interp(0, miss - far, miss))
 
 
 def eer_threshold(curve: Curve) -> float:
-    """The threshold that brings the two rates closest, halfway between the scores around it."""
+    """Find the threshold that brings the two error rates closest.
+
+    Args:
+        curve: From `error_curve`.
+
+    Returns:
+        A threshold halfway between the scores around it.
+
+    Examples:
+        >>> eer_threshold(error_curve([1, 2, 4, 5], [0, 0, 1, 1]))
+        3.0
+    """
     after = _crossing(curve)
     best = min(after - 1, after, key=lambda point: abs(curve.far[point] - curve.miss[point]))
     below, at = curve.thresholds[max(best - 1, 0)], curve.thresholds[best]
@@ -89,17 +141,52 @@ def eer_threshold(curve: Curve) -> float:
 
 
 def min_dcf(curve: Curve, costs: Costs) -> float:
-    """The normalised detection cost at the best threshold, chosen after the fact."""
+    """Find the detection cost at the best threshold, chosen after the fact.
+
+    Args:
+        curve: From `error_curve`.
+        costs: The application.
+
+    Returns:
+        The cost, scaled so that the better of always and never accepting costs 1.
+
+    Examples:
+        >>> min_dcf(error_curve([0.1, 0.4, 0.3, 0.9], [0, 0, 1, 1]), Costs(p_target=0.05))
+        0.5
+    """
     return float(costs.of(curve.far, curve.miss).min())
 
 
 def miss_at_far(curve: Curve, far: float) -> float:
-    """The lowest miss rate of any threshold that accepts at most this share of nontargets."""
+    """Find the miss rate at a false-accept rate.
+
+    Args:
+        curve: From `error_curve`.
+        far: The share of nontargets that may be accepted.
+
+    Returns:
+        The lowest miss rate of any threshold that keeps to it.
+
+    Examples:
+        >>> miss_at_far(error_curve([0.1, 0.4, 0.3, 0.9], [0, 0, 1, 1]), 0.01)
+        0.5
+    """
     return float(curve.miss[np.argmax(curve.far <= far * (1 + 1e-9))])
 
 
 def min_cllr(curve: Curve) -> float:
-    """Cllr after the best monotonic calibration, by pooling adjacent violators."""
+    """Find Cllr after the best calibration that keeps the order, by pooling adjacent violators.
+
+    Args:
+        curve: From `error_curve`.
+
+    Returns:
+        The cost in bits.
+
+    Examples:
+        >>> min_cllr(error_curve([0.1, 0.4, 0.3, 0.9], [0, 0, 1, 1]))
+        0.5
+    """
     from scipy.optimize import isotonic_regression
 
     # Neighbours of one class always share a pool, so only the curve's corners matter.
@@ -114,24 +201,87 @@ def min_cllr(curve: Curve) -> float:
 
 
 def error_rates(scores: np.ndarray, targets: np.ndarray, threshold: float) -> tuple[float, float]:
-    """The false-accept rate and the miss rate at a threshold."""
+    """Count both kinds of error at one threshold.
+
+    Args:
+        scores: (trials,).
+        targets: (trials,), true for a true claim.
+        threshold: The lowest score that is accepted.
+
+    Returns:
+        The false-accept rate and the miss rate.
+
+    Raises:
+        UsageError: As for `error_curve`.
+
+    Examples:
+        >>> error_rates([0.1, 0.4, 0.3, 0.9], [0, 0, 1, 1], 0.5)
+        (0.0, 0.5)
+    """
     scores, targets = _checked(scores, targets)
     accepted = scores >= threshold
     return float(accepted[~targets].mean()), float((~accepted[targets]).mean())
 
 
 def hter(scores: np.ndarray, targets: np.ndarray, threshold: float) -> float:
-    """The mean of both rates at a threshold, such as the `eer_threshold` of other trials."""
+    """Find the half total error rate.
+
+    Args:
+        scores: (trials,).
+        targets: (trials,), true for a true claim.
+        threshold: Such as the `eer_threshold` of other trials.
+
+    Returns:
+        The mean of both error rates at that threshold.
+
+    Raises:
+        UsageError: As for `error_curve`.
+
+    Examples:
+        >>> hter([0.1, 0.4, 0.3, 0.9], [0, 0, 1, 1], 0.5)
+        0.25
+    """
     return sum(error_rates(scores, targets, threshold)) / 2
 
 
 def actual_dcf(llr: np.ndarray, targets: np.ndarray, costs: Costs) -> float:
-    """The normalised detection cost of natural-log likelihood ratios at the Bayes threshold."""
+    """Find the detection cost at the threshold that the costs imply.
+
+    Args:
+        llr: (trials,) of natural-log likelihood ratios.
+        targets: (trials,), true for a true claim.
+        costs: The application.
+
+    Returns:
+        The cost, scaled as by `min_dcf`.
+
+    Raises:
+        UsageError: As for `error_curve`.
+
+    Examples:
+        >>> actual_dcf([-3, 1, -1, 4], [0, 0, 1, 1], Costs(p_target=0.5))
+        1.0
+    """
     return float(costs.of(*error_rates(llr, targets, costs.threshold)))
 
 
 def cllr(llr: np.ndarray, targets: np.ndarray) -> float:
-    """The log-likelihood-ratio cost in bits (Brümmer and du Preez, 2006); 1 is no information."""
+    """Find the log-likelihood-ratio cost (Brümmer and du Preez, 2006).
+
+    Args:
+        llr: (trials,) of natural-log likelihood ratios.
+        targets: (trials,), true for a true claim.
+
+    Returns:
+        The cost in bits, where 1 is no information.
+
+    Raises:
+        UsageError: As for `error_curve`.
+
+    Examples:
+        >>> cllr([0, 0], [0, 1])
+        1.0
+    """
     llr, targets = _checked(llr, targets)
     nats = np.logaddexp(0, -llr[targets]).mean() + np.logaddexp(0, llr[~targets]).mean()
     return float(nats) / (2 * log(2))
@@ -155,7 +305,23 @@ def speaker_eers(scores: np.ndarray, targets: np.ndarray, speakers: np.ndarray) 
 
 
 def per_speaker_eer(scores: np.ndarray, targets: np.ndarray, speakers: np.ndarray) -> float | None:
-    """The mean of `speaker_eers`, or None if no speaker has both kinds of trial."""
+    """Average the speakers' own EERs. It is optimistic, since each gets their best threshold.
+
+    Args:
+        scores: (trials,).
+        targets: (trials,), true for a true claim.
+        speakers: (trials,), the claimed speaker's number, from 0.
+
+    Returns:
+        The mean, or None if no speaker has both kinds of trial.
+
+    Raises:
+        UsageError: As for `error_curve`.
+
+    Examples:
+        >>> per_speaker_eer([0.1, 0.4, 0.3, 0.9], [0, 0, 1, 1], np.array([0, 1, 0, 1]))
+        0.0
+    """
     rates = speaker_eers(scores, targets, speakers)
     return None if np.isnan(rates).all() else float(np.nanmean(rates))
 

@@ -38,10 +38,24 @@ def read_experiment(
     enrolment: FilePath | None = None,
     channel: int | None = None,
 ) -> Experiment:
-    """A list, a folder of speakers, or a trial list of VoxCeleb, Kaldi or NIST.
+    """Read which recordings enrol, which probe, and which meet. No audio is decoded yet.
 
-    `audio` are the folders in which a trial list's names are sought, and `enrolment` is NIST's
-    table of each model's segments.
+    Args:
+        source: A list, a folder of speakers, or a trial list of VoxCeleb, Kaldi or NIST.
+        audio: The folders in which a trial list's names are sought.
+        enrolment: NIST's table of each model's segments.
+        channel: The speaker's channel in every recording, counted from 1.
+
+    Returns:
+        The experiment, for `evaluate`.
+
+    Raises:
+        FormatError: A file is missing or a row is bad. The one message names every problem.
+        UsageError: `audio` or `enrolment` is given without a trial list.
+
+    Examples:
+        >>> read_experiment("list.tsv").trials.targets
+        2
     """
     path = Path(source)
     if (path / "wav.scp").exists() and (path / "trials").is_file():

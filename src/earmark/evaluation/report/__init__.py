@@ -31,8 +31,11 @@ def write_report(
     Raises:
         UsageError: The suffix is another, or the path holds something that is not such a report.
 
-    Example:
-        >>> write_report(Path("report.html"), [trials], [summarise(trials)], title="VoxCeleb1-O")
+    Examples:
+        >>> from earmark.evaluation.score_files import read_scores
+        >>> from earmark.evaluation.summary import summarise
+        >>> trials = read_scores("scores.txt", "trials.txt")
+        >>> write_report(Path("report.csv"), [trials], [summarise(trials)], title="Two trials")
     """
     kind = report_kind(path)
     # Matplotlib is slow to load, and two of the forms do without it.

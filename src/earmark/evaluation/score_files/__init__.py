@@ -45,9 +45,9 @@ def read_scores(
     Raises:
         FormatError: A file is malformed, a trial has no score, or one kind of trial is missing.
 
-    Example:
-        >>> read_scores("scores.txt", "trials.txt").targets.sum()
-        6
+    Examples:
+        >>> read_scores("scores.txt", "trials.txt").targets.tolist()
+        [True, False]
     """
     found = read_score_set([path], key)
     return found.trials(found.systems[0], llr=llr)
@@ -81,8 +81,9 @@ def write_llrs(trials: ScoreSet, llr: np.ndarray, path: FilePath) -> None:
     Raises:
         UsageError: The path holds something else, or there is not one llr for each trial.
 
-    Example:
-        >>> write_llrs(trials, calibration.llr(trials.scores), "llrs.tsv")
+    Examples:
+        >>> trials = read_score_set(["scores.txt"])
+        >>> write_llrs(trials, 10 * trials.scores[:, 0] - 5, "llrs.tsv")
     """
     if np.shape(llr) != (len(trials.table),):
         raise UsageError(f"llrs of shape {np.shape(llr)} do not match {len(trials.table):,} trials")

@@ -108,9 +108,9 @@ def read_score_set(paths: Sequence[FilePath], key: FilePath | None = None) -> Sc
     Raises:
         FormatError: A file is malformed or lacks a trial, or two files disagree on a label.
 
-    Example:
-        >>> read_score_set(["voice.txt", "face.txt"], "trials.txt").scores.shape
-        (36, 2)
+    Examples:
+        >>> read_score_set(["scores.txt", "face.txt"], "trials.txt").scores.shape
+        (2, 2)
     """
     if not paths:
         raise UsageError("give at least one score file")

@@ -13,7 +13,17 @@ from earmark.verifier.results import Enrolment
 
 
 class Attempt:
-    """From `Verifier.attempt`, for one thread at a time. It ends in `accept` or `reject`."""
+    """One claim, from `Verifier.attempt`. It ends in `accept` or `reject`.
+
+    Use it from one thread at a time, in a `with` block, whose end lets go of the audio.
+
+    Examples:
+        >>> with voices.attempt("john") as attempt:
+        ...     for recording in (examples.SILENCE, examples.probes("john")[0]):
+        ...         print(attempt.hear(recording).verdict)
+        retry
+        accept
+    """
 
     def __init__(self, hearing: Hearing, state: AttemptState, max_seconds: float) -> None:
         self._hearing, self._state, self._max_seconds = hearing, state, max_seconds
@@ -36,10 +46,21 @@ class Attempt:
         return self._state.voice_changed
 
     def hear(self, sound: Source, *, channel: int | None = None) -> Decision:
-        """The verdict so far, which is `retry` while the attempt is open.
+        """Listen to more speech. After the end, it changes no verdict.
 
-        An `Audio` continues a stream, and anything else is a whole recording. After the end, this
-        changes nothing. Raises `AudioError` for a recording that cannot be read, and stays open.
+        Args:
+            sound: An `Audio` continues a stream. A path, bytes or a file is a whole recording.
+            channel: The speaker's channel in a recording. For a stream, give it to `Audio`.
+
+        Returns:
+            The verdict so far, which is `retry` while the attempt is open.
+
+        Raises:
+            AudioError: The recording cannot be read. The attempt stays open.
+
+        Examples:
+            >>> print(voices.attempt("john").hear(earmark.Audio([0.0] * 160, 8000)).reason)
+            keep_speaking
         """
         if isinstance(sound, Audio):
             return self._weigh(self._listener.pieces(sound))
@@ -48,11 +69,27 @@ class Attempt:
         return self._weigh(map(self._listener.recording, [audio], [describe(sound)]))
 
     def flush(self) -> Decision:
-        """Weigh the stream's unfinished piece now, as at the end of an answer."""
+        """Judge the stream's unfinished piece now, as at the end of an answer.
+
+        Returns:
+            The verdict so far.
+
+        Examples:
+            >>> print(voices.attempt("john").flush().verdict)
+            retry
+        """
         return self._weigh(self._listener.pieces(Audio([], RATE), flush=True))
 
     def finish(self) -> Decision:
-        """End it with what it has heard."""
+        """End the attempt with what it has heard.
+
+        Returns:
+            The last verdict: `accept` or `reject`.
+
+        Examples:
+            >>> print(voices.attempt("john").finish().verdict)
+            reject
+        """
         self.flush()
         self._state = replace(self._hearing.finish(self._state), watch=False)
         return self._state.decision
@@ -60,8 +97,18 @@ class Attempt:
     def learn(self) -> Enrolment:
         """Add the finished attempt's speech as a trusted take, once another factor vouches for it.
 
-        It works once. Raises `NotLearnableError` after wrong digits or a second voice, or if the
-        voiceprint was replaced or deleted meanwhile.
+        Returns:
+            What was added.
+
+        Raises:
+            NotLearnableError: It is unfinished, too old or learnt already; it heard no speech,
+                wrong digits or a second voice; or the voiceprint was replaced or deleted.
+
+        Examples:
+            >>> with voices.attempt("john") as attempt:
+            ...     _ = attempt.hear(examples.probes("john")[0]), attempt.finish()
+            ...     attempt.learn().name
+            'john'
         """
         made = self._hearing.learning.learn(self._state, "library")
         self._state = replace(self._state, is_learnt=True)
