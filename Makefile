@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint lowest wheels bench
+.PHONY: demo test lint docs lowest wheels bench
 
 demo: $(VENV)/.installed
 	$(BIN)/earmark demo
@@ -10,11 +10,15 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest --numprocesses auto
 
-lint: $(VENV)/.installed-dev
+lint: docs $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The manual as a site, in build/site. A broken link or anchor fails it.
+docs: $(VENV)/.installed-dev
+	$(BIN)/mkdocs build
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

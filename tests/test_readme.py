@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def test_the_example_accepts(tmp_path, monkeypatch, capsys):
@@ -12,10 +12,10 @@ def test_the_example_accepts(tmp_path, monkeypatch, capsys):
     Path("examples").symlink_to(ROOT / "examples")
     (example,) = re.findall("```python\n(.*?)```", PAGES[0].read_text("utf-8"), re.S)
     exec(example, {})
-    assert capsys.readouterr().out.startswith("accept match")
+    assert capsys.readouterr().out == "accept match\nFalse\n"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / file if file else page

@@ -17,6 +17,7 @@ from earmark.simulate.codecs import Codec
 from earmark.simulate.lines import Line
 from earmark.simulate.spectral import change_speed
 from earmark.speech import Quality
+from tests.models.layouts import save_network
 from tests.tiny_model import tiny_model
 
 
@@ -34,7 +35,11 @@ def speech():
     ("quality", "reason", "advice"),
     [
         (Quality(3, 0), "no_speech", "at least 1 s"),
-        (Quality(3, 0.3, 8000, 30, 30), "too_short", "only 0.3 s of speech. Speak again, for at least 1 s"),
+        (
+            Quality(3, 0.3, 8000, 30, 30),
+            "too_short",
+            "only 0.3 s of speech. Speak again, for at least 1 s",
+        ),
         (Quality(3, 3, 8000, 30, 30, 0.4), "clipped", "softly"),
         (Quality(3, 3, 8000, 0, 30), "too_noisy", "quieter"),
         (Quality(3, 3, 8000, 30, -3), "too_distant", "closer"),
@@ -156,7 +161,8 @@ def test_the_papers_methods_do_not_judge_a_telephone(speech):
 
 def test_the_manuals_descriptions_load(tmp_path, speech):
     (tmp_path / "model.onnx").write_bytes(tiny_model())
-    manual = (Path(__file__).parents[2] / "docs" / "methods.md").read_text()
+    save_network(tmp_path / "redimnet.onnx", ["batch", "samples"])
+    manual = (Path(__file__).parents[2] / "docs" / "models.md").read_text()
     embedding, fusion = re.findall("```toml\n(.*?)```", manual, re.S)
     for description in (embedding, fusion):
         (tmp_path / "mine.toml").write_text(description)
