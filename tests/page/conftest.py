@@ -16,7 +16,24 @@ from earmark.store.guesses import FAILURES_PER_LOCK
 from examples.login.__main__ import serving, url_of
 from tests.page.steps import until, write_wav
 
+DISABLED_FEATURES = [
+    # Each of these starts a process for every new context, which slows a short test by a third.
+    "SpareRendererForSitePerProcess",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxPopup",
+    # The flag replaces Playwright's own list, of which these keep the browser quiet and steady.
+    "AimEnabled",
+    "DestroyProfileOnBrowserClose",
+    "HttpsUpgrades",
+    "LensOverlay",
+    "MediaRouter",
+    "NetworkTimeServiceQuerying",
+    "OptimizationHints",
+    "PaintHolding",
+    "PreconnectToSearch",
+]
 FLAGS = [
+    f"--disable-features={','.join(DISABLED_FEATURES)}",
     "--disable-gpu",
     "--disable-quic",
     "--disable-background-networking",
