@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -35,10 +35,20 @@ def fingerprint(method: Method) -> str:
 
 @dataclass(frozen=True, eq=False)
 class System:
-    """Immutable, and safe to share between threads.
+    """A method with its gates and calibration, from `load_system`. Threads may share it.
 
-    Verdicts come from the `calibration`, and from the population in any `claims` that a store
+    Verdicts come from the calibration, and from the population in any `claims` that a store
     passes. With neither, a system only scores.
+
+    Attributes:
+        name: What results and voiceprints call it.
+        method: Turns speech into templates, and scores them.
+        calibration: Turns scores into verdicts.
+        far: The share of impostors' attempts that may be accepted.
+
+    Examples:
+        >>> earmark.load_system("builtin").at(0.01).far
+        0.01
     """
 
     name: str
@@ -97,10 +107,10 @@ class System:
     ) -> Decision:
         """Gates, then a probe in the reference's band, then its score against the thresholds."""
         self.require_thresholds(claims)
-        if (retry := self.screen(speech, one_voice=one_voice)) is not None:
+        maker = SideMaker(self.method)
+        if (retry := self.screen(speech, maker, one_voice=one_voice)) is not None:
             return retry
-        probe = SideMaker(self.method).probe_for(reference, speech)
-        return self.decide([reference], probe, claims, query)[0]
+        return self.decide([reference], maker.probe_for(reference, speech), claims, query)[0]
 
     def query(self, far: float | None) -> Query:
         """For one call at a rate of its own. Raises `UsageError` if that is not supported."""
@@ -113,19 +123,24 @@ class System:
     def compare(self, first: Speech, second: Speech) -> Decision:
         """`first` is the reference. A probe's gates apply to both."""
         self.require_thresholds()
-        if (retry := self.screen(first)) is not None:
+        maker = SideMaker(self.method)
+        if (retry := self.screen(first, maker)) is not None:
             return retry
-        reference = SideMaker(self.method).reference([first], telephone=second.quality.narrow)
+        reference = maker.reference([first], telephone=second.quality.narrow)
         return self.verify(reference, second)
 
-    def screen(self, speech: Speech, *, one_voice: bool = False) -> Decision | None:
+    def screen(
+        self, speech: Speech, maker: SideMaker | None = None, *, one_voice: bool = False
+    ) -> Decision | None:
         """The retry for speech that fails a probe's gates. None where it can be scored.
 
-        `one_voice` says that the speech is of one voice's turns already.
+        A `maker` keeps the work for a later probe. `one_voice` says that the speech is of one
+        voice's turns already.
         """
         fault, seconds = find_fault(speech.quality), speech.quality.speech_s
         if not (fault or one_voice) and seconds >= SEARCHED_PROBE_S:
-            fault = SEVERAL_VOICES if self._has_several_voices(speech) else None
+            crowded = self._has_several_voices(maker or SideMaker(self.method), speech)
+            fault = SEVERAL_VOICES if crowded else None
         if fault is None:
             return None
         return Decision(Verdict.RETRY, fault.reason, fault.advice, None, None, self.name, seconds)
@@ -208,9 +223,8 @@ class System:
             return self.decide([reference], probe, claims if existing else None)[0]
 
         checked = not trusted and (existing is not None or self.has_thresholds())
-        return admit(
-            speeches, maker, self._has_several_voices, decide if checked else None, existing
-        )
+        is_crowded = partial(self._has_several_voices, maker)
+        return admit(speeches, maker, is_crowded, decide if checked else None, existing)
 
     def population(self, members: Sequence[Member]) -> Population:
         """Of a store that holds these voiceprints."""
@@ -220,5 +234,5 @@ class System:
         """(sides, dims) of float32 whose dot products rank a gallery, if the method has them."""
         return self.scorer.batch(sides) if self.scorer.has_vectors else None
 
-    def _has_several_voices(self, speech: Speech) -> bool:
-        return has_several_voices(speech, self.scorer.embed)
+    def _has_several_voices(self, maker: SideMaker, speech: Speech) -> bool:
+        return has_several_voices(speech, partial(self.scorer.embed_parts, maker, speech))

@@ -141,6 +141,6 @@ def test_a_closing_relu_is_left_out(
         examples=lambda _: [features(250, n) for n in range(8)],
     )
     assert model.weights_id == "campplus"
-    assert bool(list(cache.glob("*.int8.onnx"))) == (precision == "int8")
+    assert bool(list(cache.glob("*.int8"))) == (precision == "int8")
     assert expected.min() < -1
     assert model.embed(runtime.fixed_input(80)).min() == pytest.approx(expected.min(), rel=0.2)

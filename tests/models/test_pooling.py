@@ -8,6 +8,7 @@ from earmark.models import runtime
 from earmark.models.graph import Graph
 from earmark.models.int8.quantise import quantise
 from earmark.models.network import Network
+from earmark.models.split import SplitNetwork
 
 
 @pytest.fixture
@@ -40,12 +41,10 @@ def test_a_partial_segment_is_averaged_over_its_own_frames(
     np.testing.assert_allclose(model.embed(given), right.embed(given), atol=1e-4)
 
 
-def test_int8_is_measured_on_the_right_averages(export, small_campplus, features, tmp_path):
-    given, outputs = features(250), []
-    for source in (small_campplus, export()):
-        quantise(source, tmp_path / "int8.onnx", [given])
-        outputs.append(Network(tmp_path / "int8.onnx").embed(given))
-    np.testing.assert_array_equal(*outputs)
+def test_int8_is_measured_on_the_right_averages(export, small_campplus, features):
+    given = features(250)
+    forms = [SplitNetwork(file, quantise(file, [given])) for file in (small_campplus, export())]
+    np.testing.assert_array_equal(*(form.embed(given) for form in forms))
 
 
 @pytest.mark.parametrize(

@@ -4,13 +4,13 @@ import pytest
 from earmark.models.int8.arithmetic import Scale, kernel
 from earmark.models.int8.quantise import quantise
 from earmark.models.network import Network
+from earmark.models.split import SplitNetwork
 
 
 @pytest.fixture(scope="module")
-def forms(small_campplus, features, tmp_path_factory):
-    target = tmp_path_factory.mktemp("int8") / "quick.onnx"
-    quantise(small_campplus, target, [features(250, seed) for seed in range(12)])
-    return Network(small_campplus), Network(target)
+def forms(small_campplus, features):
+    halves = quantise(small_campplus, [features(250, seed) for seed in range(12)])
+    return Network(small_campplus), SplitNetwork(small_campplus, halves)
 
 
 @pytest.mark.parametrize("frames", [40, 41, 80, 133, 1200])

@@ -200,12 +200,12 @@ def test_an_answer_is_scored_whole(voices, monkeypatch):
 
 def test_calls_add_evidence_after_wideband_speech(voices):
     attempt, call = voices.attempt("john"), talk("cori").resampled(8000)
-    scores = [
-        attempt.hear(as_file(part)).score
-        for part in (call.cut(0, 0), talk("cori").cut(0, 1.8), call.cut(2, 6))
-    ]
-    assert scores[0] is None
-    assert scores[2] != pytest.approx(scores[1], abs=0.01)
+    parts = call.cut(0, 0), talk("cori").cut(0, 1.8), call.cut(2, 6)
+    nothing, wideband, both = (attempt.hear(as_file(part)) for part in parts)
+    alone = voices.verify("john", as_file(parts[2]))
+    assert nothing.score is None
+    assert both.speech_seconds == pytest.approx(wideband.speech_seconds + alone.speech_seconds)
+    assert all(abs(both.score - each.score) > 0.001 for each in (wideband, alone))
 
 
 def test_a_learnt_take_can_meet_calls(voices, clips):

@@ -10,7 +10,7 @@ from typing import BinaryIO
 import av
 import numpy as np
 
-from earmark.audio.channels import block_energy, speaking_channel
+from earmark.audio.channels import block_energy, chosen_channel, speaking_channel
 from earmark.audio.limits import (
     MAX_BYTES,
     MAX_SAMPLES,
@@ -177,7 +177,7 @@ def _survey(file: BinaryIO, max_seconds: float) -> None:
 def _mono(blocks: Callable[[], Iterator[Samples]], rate: int, channel: int | None) -> Samples:
     """One channel at a time is held in memory, so a wrong first guess costs a second pass."""
     if channel is not None:
-        return join(_plane(block, channel) for block in blocks())
+        return join(chosen_channel(block, channel) for block in blocks())
     energies = []
 
     def first_channel() -> Iterator[Samples]:
@@ -193,10 +193,3 @@ def _mono(blocks: Callable[[], Iterator[Samples]], rate: int, channel: int | Non
         return samples
     del samples
     return _mono(blocks, rate, found + 1)
-
-
-def _plane(block: Samples, channel: int) -> Samples:
-    if not 1 <= channel <= len(block):
-        raise AudioError(f"there is no channel {channel}: it has {len(block)}, counted from 1")
-    plane: Samples = block[channel - 1]
-    return plane

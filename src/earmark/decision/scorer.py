@@ -10,8 +10,10 @@ from earmark.audio import Audio
 from earmark.decision.centre import common_part
 from earmark.decision.compensation import IMPAIRMENTS, Compensation, impairments
 from earmark.decision.side import Side
-from earmark.methods import Method, VectorMethod, vector_method
+from earmark.decision.templates import SideMaker
+from earmark.methods import Method, Template, VectorMethod, vector_method
 from earmark.methods.embedding import open_embedding, unit
+from earmark.speech import Speech
 
 _CELLS_PER_TILE = 1 << 22
 # Roughly how many cells of a tile cost as much as one trial gathered by its reference.
@@ -45,9 +47,13 @@ class Scorer:
 
     def embed(self, audio: Audio) -> np.ndarray:
         """A unit vector by which to tell one recording's voices apart."""
-        method, common = self._diarising_method
-        vectors = method.vectors([method.probe(audio)]) - common
-        return unit(self.compensated(vectors, np.zeros((1, IMPAIRMENTS), np.float32))[0])
+        return np.asarray(self._voice_vectors([self._diarising_method[0].probe(audio)])[0])
+
+    def embed_parts(self, maker: SideMaker, speech: Speech, parts: Sequence[slice]) -> np.ndarray:
+        """As `embed`, for ranges of its samples. The pass serves the `maker` later, if it can."""
+        method = self._diarising_method[0]
+        encoding = (maker if method is maker.method else SideMaker(method)).encoding(speech)
+        return self._voice_vectors([*map(encoding.part, parts)])
 
     def crowding(self, sides: Sequence[Side]) -> np.ndarray:
         """See `Compensation`. It is 0 where that has no estimate."""
@@ -81,6 +87,11 @@ class Scorer:
             else:
                 scores[members] = self.matrix(block, probes[columns[members]])[0]
         return scores
+
+    def _voice_vectors(self, templates: Sequence[Template]) -> np.ndarray:
+        method, common = self._diarising_method
+        unimpaired = np.zeros((len(templates), IMPAIRMENTS), np.float32)
+        return unit(self.compensated(method.vectors(templates) - common, unimpaired))
 
     @cached_property
     def _diarising_method(self) -> tuple[VectorMethod, np.ndarray | float]:

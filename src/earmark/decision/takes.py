@@ -10,7 +10,7 @@ from earmark.decision.side import Side
 from earmark.decision.templates import SideMaker, merged
 from earmark.methods import Method
 from earmark.packing import Arrays, pack, prefixed, unpack, within
-from earmark.speech import Speech
+from earmark.speech import Speech, pooled
 from earmark.speech.pieces import pieces
 
 MAX_PIECES = 4
@@ -39,9 +39,10 @@ def make_take(
     seconds = np.array([each.quality.speech_s for each in speeches])
     if 2 * seconds[[each.quality.narrow for each in speeches]].sum() > seconds.sum():
         speeches = [maker.as_call(each) for each in speeches]  # which most of it is
+    narrow = pooled([each.quality for each in speeches]).narrow
+    own_band = [each for each in speeches if each.quality.narrow == narrow]
+    probes = tuple(map(maker.piece, pieces(own_band, most)))  # first, as their pass serves both
     side = maker.reference(speeches, telephone=telephone)
-    own_band = [each for each in speeches if each.quality.narrow == side.quality.narrow]
-    probes = tuple(maker.probe(piece) for piece in pieces(own_band, most))
     return Take(side.template, side.quality, side.telephone, probes)
 
 

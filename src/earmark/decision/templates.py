@@ -7,7 +7,9 @@ from earmark.decision.gates import require_speech
 from earmark.decision.side import Side
 from earmark.errors import UsageError
 from earmark.methods import Method
+from earmark.methods.encoding import Encoding, encoded
 from earmark.speech import Speech, narrowed, pooled
+from earmark.speech.pieces import Piece
 
 
 class SideMaker:
@@ -17,16 +19,30 @@ class SideMaker:
         self.method = method
         self._probes: dict[Speech, Side] = {}
         self._references: dict[tuple[Speech, ...], Side] = {}
+        self._encodings: dict[Speech, Encoding] = {}
         self._calls: dict[Speech, Speech] = {}
 
     def probe(self, speech: Speech, *, telephone: bool = False) -> Side:
         """With `telephone`, a wideband side gets its telephone side too."""
         if speech not in self._probes:
             require_speech(speech)
-            self._probes[speech] = Side(self.method.probe(speech.audio), speech.quality)
+            encoding = self._encodings.get(speech)
+            template = encoding.whole if encoding else self.method.probe(speech.audio)
+            self._probes[speech] = Side(template, speech.quality)
         if telephone and not speech.quality.narrow:
             return replace(self._probes[speech], telephone=self.probe(self.as_call(speech)))
         return self._probes[speech]
+
+    def piece(self, piece: Speech | Piece) -> Side:
+        if isinstance(piece, Speech):
+            return self.probe(piece)
+        return Side(self.encoding(piece.speech).part(piece.samples), piece.quality)
+
+    def encoding(self, speech: Speech) -> Encoding:
+        """Made only where parts are wanted, since it is larger than the audio."""
+        if speech not in self._encodings:
+            self._encodings[speech] = encoded(self.method, speech.audio)
+        return self._encodings[speech]
 
     def probe_for(self, reference: Side, speech: Speech) -> Side:
         """A probe in the form that suits this reference."""

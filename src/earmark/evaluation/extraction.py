@@ -154,7 +154,7 @@ def _make(
     if request.is_enrolment and not failures:
         with suppress(UnusableSpeechError):
             admitted = system.admit(list(speeches.values()), maker)
-    elif request.is_judged and not failures and system.screen(speeches[0]) is None:
+    elif request.is_judged and not failures and system.screen(speeches[0], maker) is None:
         admitted = [speeches[0]]
     for at in [at for at, speech in speeches.items() if not speech.quality.speech_s]:
         brief = is_false_start(speeches.pop(at).quality)

@@ -9,9 +9,11 @@ import numpy as np
 from earmark import examples
 from earmark.audio import Audio, load_audio
 from earmark.methods.base import Template, require_frames
+from earmark.methods.encoding import Encoding, Unshared
 from earmark.models.function import FunctionModel
 from earmark.models.inputs import Inputs
 from earmark.models.runtime import Model, open_model
+from earmark.models.split import TIME_AXIS, Frames, SplitNetwork
 from earmark.speech import find_speech
 
 _LEAST_MS = 175  # 16 frames of filterbanks
@@ -41,8 +43,19 @@ class Embedding:
         inputs = self.model.inputs
         track = model_features(recording, inputs)
         # Each window runs alone: most models take no lengths, so padding would change them.
-        embeddings = unit(np.array([self.model.embed(each) for each in inputs.windows(track)]))
-        return _template(embeddings.mean(axis=0), len(track) * inputs.step_s)
+        return _of_windows(
+            [*map(self.model.embed, inputs.windows(track))], len(track) * inputs.step_s
+        )
+
+    def encode(self, recording: Audio) -> Encoding:
+        if (network := self.model.split_network) is None:
+            return Unshared(self, recording)
+        inputs = self.model.inputs
+        track = model_features(recording, inputs)
+        windows = [network.frames(window) for window in inputs.windows(track)]
+        whole = _of_windows([*map(network.pooled, windows)], len(track) * inputs.step_s)
+        frames = [np.concatenate(each, TIME_AXIS) for each in zip(*windows, strict=True)]
+        return _SharedPass(whole, network, frames, recording)
 
     def merge(self, references: Sequence[Template]) -> Template:
         seconds = np.array([reference["seconds"] for reference in references])
@@ -53,6 +66,22 @@ class Embedding:
 
     def vectors(self, templates: Sequence[Template]) -> np.ndarray:
         return unit(_stack(templates))
+
+
+@dataclass(frozen=True)
+class _SharedPass:
+    """A part is pooled from the frames of the whole, at a small share of a pass's cost."""
+
+    whole: Template
+    network: SplitNetwork
+    frames: Frames
+    recording: Audio
+
+    def part(self, samples: slice) -> Template:
+        per_sample = self.frames[0].shape[TIME_AXIS] / len(self.recording.samples)
+        within = slice(round(samples.start * per_sample), round(samples.stop * per_sample))
+        embedding = self.network.pooled([each[:, :, within] for each in self.frames])
+        return _of_windows([embedding], (samples.stop - samples.start) / self.recording.rate)
 
 
 def open_embedding(**settings: Any) -> Embedding:
@@ -84,6 +113,10 @@ def _stack(templates: Sequence[Template]) -> np.ndarray:
 def unit(vectors: np.ndarray) -> np.ndarray:
     scaled: np.ndarray = vectors / (np.sqrt(np.vecdot(vectors, vectors))[..., None] + 1e-20)
     return scaled
+
+
+def _of_windows(embeddings: Sequence[np.ndarray], seconds: float) -> Template:
+    return _template(unit(np.array(embeddings)).mean(axis=0), seconds)
 
 
 def _template(embedding: np.ndarray, seconds: float) -> Template:

@@ -9,6 +9,7 @@ import numpy as np
 from earmark.audio import Audio
 from earmark.errors import UsageError
 from earmark.methods.base import Method, Template, VectorMethod, vector_method
+from earmark.methods.encoding import Encoding, encoded
 from earmark.packing import prefixed, within
 
 
@@ -42,6 +43,9 @@ class Fusion:
     def probe(self, recording: Audio) -> Template:
         return _joined(method.probe(recording) for method in self.methods)
 
+    def encode(self, recording: Audio) -> Encoding:
+        return _Encodings([encoded(method, recording) for method in self.methods])
+
     def merge(self, references: Sequence[Template]) -> Template:
         return _joined(
             method.merge(_part(at, references)) for at, method in enumerate(self.methods)
@@ -67,6 +71,18 @@ class VectorFusion(Fusion):
             for at, (method, weight) in enumerate(zip(self.methods, self.weights, strict=True))
         ]
         return np.hstack(parts)
+
+
+@dataclass(frozen=True)
+class _Encodings:
+    encodings: Sequence[Encoding]
+
+    @property
+    def whole(self) -> Template:
+        return _joined(each.whole for each in self.encodings)
+
+    def part(self, samples: slice) -> Template:
+        return _joined(each.part(samples) for each in self.encodings)
 
 
 def fuse(methods: Sequence[Method], weights: Sequence[float]) -> Fusion:

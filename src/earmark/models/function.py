@@ -21,6 +21,7 @@ class FunctionModel:
     identity: str
     inputs: Inputs
     precision: ClassVar[None] = None
+    split_network: ClassVar[None] = None
 
     @property
     def weights_id(self) -> str:

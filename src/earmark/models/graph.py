@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 import onnx
-from onnx import helper, numpy_helper
+from onnx import TensorProto, helper, numpy_helper
+
+from earmark.models.split import Halves
 
 _RUNTIME_DOMAIN = "com.microsoft"  # its QLinear operators take the channels last
 
@@ -32,6 +34,8 @@ class Tensor:
         """The value of a constant."""
         if self.op == "Identity":  # exporters share equal weights this way
             return self.source.array
+        if self.op == "Cast":  # from float16, to keep the file small
+            return self.source.array.astype(np.float32)
         return numpy_helper.to_array(self.attributes["value"])
 
 
@@ -70,16 +74,33 @@ class Graph:
         self._nodes[output] = helper.make_node(op, names, [output], domain=domain, **attributes)
         return output
 
-    def to_bytes(self, outputs: Sequence[Tensor]) -> bytes:
+    def pooled_tensors(self) -> list[Tensor]:
+        """The trunk's outputs: the last Relu on each way to the embedding."""
+        reached, waiting = set(), [self.embedding]
+        while waiting:
+            if (tensor := waiting.pop()) not in reached:
+                reached.add(tensor)
+                waiting += [] if tensor.op == "Relu" else tensor.inputs
+        return [tensor for tensor in self.made_by("Relu") if tensor in reached]
+
+    def halves(self) -> Halves:
+        joints = self.pooled_tensors()
+        return Halves(self.to_bytes(joints), self.to_bytes([self.embedding], joints))
+
+    def to_bytes(self, outputs: Sequence[Tensor], inputs: Sequence[Tensor] = ()) -> bytes:
+        """From the original's inputs, unless others are given."""
+        given = [
+            helper.make_tensor_value_info(each.name, TensorProto.FLOAT, None) for each in inputs
+        ]
         needed, waiting = set(), [tensor.name for tensor in outputs]
         while waiting:
-            if (name := waiting.pop()) not in needed:
+            if (name := waiting.pop()) not in needed and all(name != each.name for each in inputs):
                 needed.add(name)
                 waiting += self._nodes[name].input if name in self._nodes else []
         graph = helper.make_graph(
             [node for name, node in self._nodes.items() if name in needed],
             "rewritten",
-            self._model.graph.input,
+            given or self._model.graph.input,
             [helper.make_empty_tensor_value_info(tensor.name) for tensor in outputs],
             [value for name, value in self._constants.items() if name in needed],
         )

@@ -14,23 +14,10 @@ _LENGTH_TYPES = {"tensor(int64)": np.int64, "tensor(int32)": np.int32}
 class Network:
     """A speaker model on one thread. Callers get parallelism by running several calls at once."""
 
-    def __init__(
-        self, path: Path, rewritten: bytes | None = None, *, precision: str = "float32"
-    ) -> None:
-        self.precision = precision
-        onnxruntime = _runtime()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 4
-        options.enable_mem_pattern = False  # a plan is kept per input length, without bound
-        self.path = path
-        # ONNX Runtime's exceptions derive from Exception alone.
-        try:
-            self._session = onnxruntime.InferenceSession(
-                rewritten or path, options, ["CPUExecutionProvider"]
-            )
-        except Exception:
-            raise ModelError(f"{path}: not an ONNX model, or a damaged one") from None
+    precision = "float32"
+
+    def __init__(self, path: Path, rewritten: bytes | None = None) -> None:
+        self.path, self._session = path, open_session(path, rewritten)
         inputs = self._session.get_inputs()
         self._lengths = {e.name: _LENGTH_TYPES[e.type] for e in inputs if e.type in _LENGTH_TYPES}
         sources = [each for each in inputs if each.name not in self._lengths]
@@ -64,6 +51,18 @@ class Network:
     def embed(self, features: np.ndarray, length: int = 0) -> np.ndarray:
         """The last output, as (dims,)."""
         return usable_embedding(self.outputs(features, length)[-1], self.path)
+
+
+def open_session(path: Path, rewritten: bytes | None) -> Any:
+    onnxruntime = _runtime()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4
+    options.enable_mem_pattern = False  # a plan is kept per input length, without bound
+    try:
+        return onnxruntime.InferenceSession(rewritten or path, options, ["CPUExecutionProvider"])
+    except Exception:  # ONNX Runtime's exceptions derive from this alone
+        raise ModelError(f"{path}: not an ONNX model, or a damaged one") from None
 
 
 def usable_embedding(output: np.ndarray, origin: object) -> np.ndarray:

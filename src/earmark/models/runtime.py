@@ -13,13 +13,13 @@ from earmark.errors import ModelError, UsageError
 from earmark.models.catalogue import CATALOGUE
 from earmark.models.download import fetch, sha256
 from earmark.models.inputs import Inputs, described_inputs
-from earmark.models.int8 import Int8Cache, int8_wanted
+from earmark.models.int8 import Int8Cache, int8_network, int8_wanted
 from earmark.models.metadata import description_to_write, labelled_inputs
 from earmark.models.network import Network
+from earmark.models.split import AnyNetwork, SplitNetwork
 
 DATA = Path(__file__).parents[1] / "data"
 _SAME_OUTPUT_COSINE = 0.99
-_ROUNDING_ERROR = 1e-3  # of the output's length: room for float32's rounding, and little else
 
 Examples = Callable[[Inputs], Sequence[np.ndarray]]
 
@@ -32,7 +32,7 @@ class Model:
     file: Path | None
     inputs: Inputs
     weights_id: str
-    network: Network = field(compare=False, repr=False)
+    network: AnyNetwork = field(compare=False, repr=False)
 
     def settings(self) -> dict[str, Any]:
         place = {"model": self.name, "file": self.file and str(self.file)}
@@ -41,6 +41,10 @@ class Model:
     @property
     def precision(self) -> str:
         return self.network.precision
+
+    @property
+    def split_network(self) -> SplitNetwork | None:
+        return self.network if isinstance(self.network, SplitNetwork) else None
 
     def embed(self, window: np.ndarray) -> np.ndarray:
         return self.network.embed(self.inputs.arranged(window), len(window))
@@ -74,7 +78,7 @@ def open_model(
     if model and not file and (hub := CATALOGUE[model].hub) and digest != hub.sha256:
         raise ModelError(f"{path}: damaged since its download; delete it to fetch it again")
     network, weights = _load(path, digest, model, examples if model and int8_wanted() else None)
-    if not model and inputs.keys() <= {"shortest_s", "longest_s"}:
+    if not model and isinstance(network, Network) and inputs.keys() <= {"shortest_s", "longest_s"}:
         inputs |= labelled_inputs(network) or {}
     described = CATALOGUE[model].inputs if model else described_inputs(**inputs)
     return Model(model, path if file else None, described, weights, network)
@@ -89,8 +93,7 @@ def catalogue_name(file: Path) -> str | None:
 
 def require_labels(file: Path) -> None:
     """A guess at a model's front end would give poor embeddings, and no sign of it."""
-    network, _ = _load(file.absolute(), sha256(file), None, None)
-    if labelled_inputs(network) is None:
+    if labelled_inputs(network := _whole(file.absolute(), sha256(file))) is None:
         raise ModelError(
             f"it has no labels that say what it takes; {description_to_write(network)}"
         )
@@ -127,9 +130,12 @@ def fixed_input(bins: int) -> np.ndarray:
 @lru_cache(maxsize=8)
 def _load(
     path: Path, digest: str, model: str | None, examples: Examples | None
-) -> tuple[Network, str]:
+) -> tuple[AnyNetwork, str]:
+    if model and not CATALOGUE[model].hub and digest == weights_id(model):
+        shipped = int8_network(DATA / f"{model}.int8") if examples else _split(path)
+        return shipped or Network(path), digest
     if model is None or not CATALOGUE[model].by_output:
-        return Network(path), digest
+        return _whole(path, digest), digest
     int8 = Int8Cache(digest)
     if examples and (quick := int8.network()):
         return quick, model  # it was only derived after the file had been recognised
@@ -142,27 +148,27 @@ def _load(
     return int8.network() or exact, model
 
 
-def _recognised(network: Network, path: Path, model: str) -> Network | None:
+@lru_cache(maxsize=8)
+def _whole(path: Path, digest: str) -> Network:
+    return Network(path)
+
+
+def _recognised(network: Network, path: Path, model: str) -> AnyNetwork | None:
     """The file as the model was made, if it holds that model's weights."""
     expected = np.loadtxt(DATA / f"{model}-output.txt")
     features = fixed_input(CATALOGUE[model].inputs.bins)
-    output = network.embed(features)
-    if output.shape != expected.shape:
+    if network.embed(features).shape != expected.shape:
         return None
-    if np.linalg.norm(output - expected) <= _ROUNDING_ERROR * np.linalg.norm(expected):
-        return network
-    # Even a near miss is mended: an old runtime's pooling errs by more at other lengths.
-    mended = _mended(path) or network
+    mended = _split(path) or network
     return mended if _cosine(mended.embed(features), expected) >= _SAME_OUTPUT_COSINE else None
 
 
-def _mended(path: Path) -> Network | None:
-    """Without a closing Relu, and with pooling that every runtime gets right."""
+def _split(path: Path) -> SplitNetwork | None:
+    """That also drops a closing Relu, and mends pooling that old runtimes get wrong."""
     from earmark.models.graph import Graph  # ONNX's own library loads slowly
 
     try:
-        graph = Graph(path)
-        return Network(path, graph.to_bytes([graph.embedding]))
+        return SplitNetwork(path, Graph(path).halves())
     except Exception:  # another export may be built in another way
         return None
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from earmark.audio import RATE, Audio
 from earmark.features.activity import STEP_S
 from earmark.speech.bands import MEL, STEP_SAMPLES, band_power
+from earmark.speech.quality import Quality
 from earmark.speech.repeats import repeated_frames
 from earmark.speech.speech import Speech, joined
 
@@ -17,12 +20,24 @@ _SHORTEST_PIECE_S, _END_S = 2.0, 2.5
 _LEAST_NEW_S = 0.3
 
 
-def pieces(speeches: Sequence[Speech], most: int) -> list[Speech]:
+class Piece(NamedTuple):
+    """Those `samples` of some speech."""
+
+    speech: Speech
+    samples: slice
+
+    @property
+    def quality(self) -> Quality:
+        return _lasting(self.speech.quality, self.samples.stop - self.samples.start)
+
+
+def pieces(speeches: Sequence[Speech], most: int) -> list[Speech | Piece]:
     """Up to `most` stretches of about PIECE_S, spread evenly over the speech.
 
     A recording of about that length is a piece as it stands, so its template can serve twice.
     """
-    found, scraps = [], []
+    found: list[Speech | Piece] = []
+    scraps = []
     for speech in speeches:
         if speech.audio.seconds >= _SHORTEST_PIECE_S:
             found += _split(speech)
@@ -65,10 +80,11 @@ def _unrepeated(speech: Speech, repeated: np.ndarray) -> Speech | None:
     return _part(speech, _steps(speech)[~repeated].ravel()) if enough else None
 
 
-def _split(speech: Speech) -> list[Speech]:
+def _split(speech: Speech) -> Sequence[Speech | Piece]:
     if (count := round(speech.audio.seconds / PIECE_S)) < 2:
         return [speech]
-    return [_part(speech, samples) for samples in np.array_split(speech.audio.samples, count)]
+    edges = np.linspace(0, len(speech.audio.samples), count + 1).astype(int).tolist()
+    return [Piece(speech, slice(*pair)) for pair in pairwise(edges)]
 
 
 def _steps(speech: Speech) -> np.ndarray:
@@ -77,6 +93,9 @@ def _steps(speech: Speech) -> np.ndarray:
 
 
 def _part(speech: Speech, samples: np.ndarray) -> Speech:
-    seconds = round(len(samples) / RATE, 2)
-    quality = replace(speech.quality, duration_s=seconds, speech_s=seconds)
-    return Speech(Audio(samples, RATE), quality, speech.origin)
+    return Speech(Audio(samples, RATE), _lasting(speech.quality, len(samples)), speech.origin)
+
+
+def _lasting(quality: Quality, samples: int) -> Quality:
+    seconds = round(samples / RATE, 2)
+    return replace(quality, duration_s=seconds, speech_s=seconds)

@@ -15,6 +15,7 @@ from earmark.turns.clustering import CERTAIN, PROBABLE, label_voices
 from earmark.turns.windows import FEWEST_STEPS, quietness, window_edges
 
 Embed = Callable[[Audio], np.ndarray]  # to a unit vector
+EmbedParts = Callable[[Sequence[slice]], np.ndarray]  # from ranges of samples, to one each
 Progress = Callable[[int, int], None]  # hears the windows done, and their total
 
 _LONGEST_PAUSE_S = 1.0  # within a turn
@@ -25,12 +26,12 @@ _SPECTRUM_FLOOR = 1e-4
 _LEAST_SHARE = 0.04
 
 
-def has_several_voices(speech: Speech, embed: Embed) -> bool:
+def has_several_voices(speech: Speech, embed_parts: EmbedParts) -> bool:
     steps = _steps(speech.audio)
     edges = window_edges(quietness(np.vecdot(steps, steps)))
     if len(edges) <= 4:  # each voice takes two windows
         return False
-    vectors = np.array([embed(Audio(steps[a:b].ravel(), RATE)) for a, b in pairwise(edges)])
+    vectors = embed_parts([slice(*pair) for pair in pairwise((edges * STEP_SAMPLES).tolist())])
     windows = np.bincount(label_voices(vectors, CERTAIN))
     return bool(1 - windows.max() / windows.sum() >= _LEAST_SHARE)
 

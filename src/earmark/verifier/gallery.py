@@ -45,7 +45,7 @@ class Gallery:
                 system.query(far)
                 makers[system] = SideMaker(system.method)
                 if retry is None:
-                    retry = system.screen(speech, one_voice=one_of > 0)
+                    retry = system.screen(speech, makers[system], one_voice=one_of > 0)
             query = Query(sum(map(len, indexes)), one_of or 1, far)
             try:
                 parts = [self._decide(i, makers[i.system], speech, top, query) for i in indexes]

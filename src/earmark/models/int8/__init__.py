@@ -13,10 +13,11 @@ import numpy as np
 
 from earmark.errors import UsageError
 from earmark.models.download import cache_folder, sha256
-from earmark.models.network import Network, runtime_version
+from earmark.models.network import runtime_version
+from earmark.models.split import AnyNetwork, Halves, SplitNetwork
 
 # Raised by any change to the rebuild, so that a form cached by an earlier one is not used.
-RECIPE_VERSION = 2
+RECIPE_VERSION = 3
 _LEAST_MEAN_COSINE, _LEAST_COSINE = 0.993, 0.97
 _LEAST_GAIN = 1.2
 _CHECK_EVERY = 4
@@ -31,22 +32,22 @@ class Int8Cache:
         self._stem = f"{digest[:16]}-{platform.machine()}-{runtime_version()}-r{RECIPE_VERSION}"
         self._refusal = cache_folder() / f"{self._stem}.float32"
 
-    def network(self) -> Network | None:
-        for path in sorted(cache_folder().glob(f"{self._stem}-*.int8.onnx")):
+    def network(self) -> SplitNetwork | None:
+        for path in sorted(cache_folder().glob(f"{self._stem}-*.int8")):
             if path == self._path_for(path):
-                return Network(path, precision="int8")
+                return int8_network(path)
         return None
 
     @property
     def exists(self) -> bool:
-        return any(cache_folder().glob(f"{self._stem}-*.int8.onnx"))
+        return any(cache_folder().glob(f"{self._stem}-*.int8"))
 
     @property
     def refused(self) -> bool:
         return self._refusal.exists()
 
     def derive(
-        self, source: Path, exact: Network, examples: Callable[[], Sequence[np.ndarray]]
+        self, source: Path, exact: AnyNetwork, examples: Callable[[], Sequence[np.ndarray]]
     ) -> None:
         """Most of the examples set the scales, and the others check the result."""
         # Without a cache to keep it in, every start would pay for it again.
@@ -54,14 +55,18 @@ class Int8Cache:
             cache_folder().mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=cache_folder()) as folder:
                 _log.warning("Tuning the model for this processor. This is done once.")
-                draft = Path(folder, "draft.onnx")
+                draft = Path(folder, "draft")
                 if _quantises_well(source, draft, exact, examples()):
                     draft.replace(self._path_for(draft))
                 else:
                     self._refusal.touch()
 
     def _path_for(self, content: Path) -> Path:
-        return cache_folder() / f"{self._stem}-{sha256(content)[:16]}.int8.onnx"
+        return cache_folder() / f"{self._stem}-{sha256(content)[:16]}.int8"
+
+
+def int8_network(path: Path) -> SplitNetwork:
+    return SplitNetwork(path, Halves.from_bytes(path.read_bytes()), precision="int8")
 
 
 def int8_wanted() -> bool:
@@ -72,13 +77,14 @@ def int8_wanted() -> bool:
 
 
 def _quantises_well(
-    source: Path, draft: Path, exact: Network, examples: Sequence[np.ndarray]
+    source: Path, draft: Path, exact: AnyNetwork, examples: Sequence[np.ndarray]
 ) -> bool:
     from earmark.models.int8.quantise import quantise  # ONNX's own library loads slowly
 
     try:
-        quantise(source, draft, [each for at, each in enumerate(examples) if at % _CHECK_EVERY])
-        return _is_faster_and_faithful(Network(draft), exact, examples[::_CHECK_EVERY])
+        typical = [each for at, each in enumerate(examples) if at % _CHECK_EVERY]
+        draft.write_bytes(quantise(source, typical).to_bytes())
+        return _is_faster_and_faithful(int8_network(draft), exact, examples[::_CHECK_EVERY])
     except OSError:
         raise
     except Exception as error:  # another export may be built in another way
@@ -86,7 +92,9 @@ def _quantises_well(
         return False
 
 
-def _is_faster_and_faithful(quick: Network, exact: Network, examples: Sequence[np.ndarray]) -> bool:
+def _is_faster_and_faithful(
+    quick: AnyNetwork, exact: AnyNetwork, examples: Sequence[np.ndarray]
+) -> bool:
     cosines, gains = [], []
     for features in examples:
         (right, right_s), (rough, rough_s) = _timed(exact, features), _timed(quick, features)
@@ -97,7 +105,7 @@ def _is_faster_and_faithful(quick: Network, exact: Network, examples: Sequence[n
     return bool(faithful and np.median(gains) >= _LEAST_GAIN)
 
 
-def _timed(network: Network, features: np.ndarray) -> tuple[np.ndarray, float]:
+def _timed(network: AnyNetwork, features: np.ndarray) -> tuple[np.ndarray, float]:
     start = time.thread_time()
     embedding = network.embed(features)
     return embedding / np.linalg.norm(embedding), time.thread_time() - start + 1e-6

@@ -1,4 +1,4 @@
-"""CAM++ rebuilt on bytes with the channels last. Its layers are found by structure, never by name.
+"""CAM++ or a ResNet, rebuilt on bytes with the channels last. Layers are found by structure alone.
 
 The first convolution, the context gates and all from the pooling on stay in float32.
 """
@@ -14,6 +14,7 @@ from onnx import TensorProto
 from earmark.models.graph import Graph, Tensor
 from earmark.models.int8.arithmetic import Scale, kernel
 from earmark.models.network import Network
+from earmark.models.split import Halves
 
 # Each channel's scale is folded into the weights, so the operators see bare bytes.
 _BARE = np.float32(1), np.uint8(0)
@@ -27,18 +28,17 @@ class Bytes(NamedTuple):
     scale: Scale
 
 
-def quantise(source: Path, target: Path, examples: Sequence[np.ndarray]) -> None:
+def quantise(source: Path, examples: Sequence[np.ndarray]) -> Halves:
     """`examples` are typical features, and set the scales. Another kind of network raises."""
     graph = Graph(source)
-    layers = graph.made_by("Conv", "Relu", "Mul", "Reshape")
+    joints = graph.pooled_tensors()
+    kinds = graph.made_by("Conv", "Relu", "Mul", "Reshape")
+    layers = kinds[: kinds.index(joints[-1]) + 1]
     scales = _measure(Network(source, graph.to_bytes(layers)), layers, examples)
-    pooled = next(
-        mean.source for mean in reversed(graph.made_by("ReduceMean")) if mean.source.op == "Relu"
-    )
-    last = _Rewriter(graph, scales).rewritten(pooled)
-    channels = _float_rows(graph, graph.add("Transpose", last.name, perm=[0, 2, 1]))
-    graph.add("Mul", channels, last.scale.step[None, :, None], replacing=pooled.name)
-    target.write_bytes(graph.to_bytes([graph.embedding]))
+    rewriter = _Rewriter(graph, scales)
+    for joint in joints:
+        rewriter.restore(joint)
+    return graph.halves()
 
 
 def _measure(
@@ -65,9 +65,17 @@ class _Rewriter:
     def __init__(self, graph: Graph, scales: dict[Tensor, Scale]) -> None:
         self._graph, self._add, self._scales = graph, graph.add, scales
         self._first = graph.made_by("Conv")[0]
-        (self._segment_frames,) = graph.made_by("AveragePool")[0].attributes["kernel_shape"]
         self._segments: tuple[str, str] | None = None
         self.rewritten = cache(self._rewrite)
+
+    def restore(self, tensor: Tensor) -> None:
+        """Make it from bytes, as float32 with its channels first."""
+        name, scale = self.rewritten(tensor)
+        is_planar = _is_planar(tensor)
+        order = [0, 3, 1, 2] if is_planar else [0, 2, 1]
+        values = self._add("Cast", self._add("Transpose", name, perm=order), to=TensorProto.FLOAT)
+        step = scale.step[0] if is_planar else scale.step[:, None]
+        self._add("Mul", values, step, replacing=tensor.name)
 
     def _rewrite(self, tensor: Tensor) -> Bytes:
         """A Relu needs no node: bytes with no sign stop at zero."""
@@ -132,7 +140,8 @@ class _Rewriter:
         """A matrix that gives each segment's mean plus the overall mean; each frame's segment."""
         add, zero, one = self._add, np.int64(0), np.int64(1)
         frames = add("Gather", add("Shape", sequence), one)
-        segment = add("Div", add("Range", zero, frames, one), np.int64(self._segment_frames))
+        (length,) = self._graph.made_by("AveragePool")[0].attributes["kernel_shape"]
+        segment = add("Div", add("Range", zero, frames, one), np.int64(length))
         segments = add("Range", zero, add("Add", add("Gather", segment, -one), one), one)
         within = add("Equal", add("Flatten", segments), segment)
         own = add("LpNormalization", add("Cast", within, to=TensorProto.FLOAT), p=1)
@@ -143,6 +152,11 @@ class _Rewriter:
 def _float_rows(graph: Graph, sequence: str) -> str:
     """Bytes of (1, rows, columns) as a float32 matrix."""
     return graph.add("Cast", graph.add("Flatten", sequence, axis=2), to=TensorProto.FLOAT)
+
+
+def _is_planar(tensor: Tensor) -> bool:
+    """Whether it has an axis of bins, as the last convolution before it shows."""
+    return _weights(tensor)[0].ndim == 4 if tensor.op == "Conv" else _is_planar(tensor.source)
 
 
 def _weights(convolution: Tensor) -> tuple[np.ndarray, np.ndarray]:

@@ -13,6 +13,7 @@ from earmark.decision.evidence import (
 from earmark.decision.gates import ENROLMENT_SPEECH_S, REPEATED, SEVERAL_VOICES, Fault, find_fault
 from earmark.decision.rule import Query
 from earmark.decision.takes import reference_of
+from earmark.decision.templates import SideMaker
 from earmark.errors import (
     NameTakenError,
     PromptError,
@@ -135,13 +136,14 @@ class Hearing:
         digits, count = self._taken_digits(state), len(state.takes)
         if heard.speech is None:
             return state.advised(REPEATED)
-        if advised := gated(state, claim.system, heard.speech):
+        maker = SideMaker(claim.system.method)
+        if advised := gated(state, claim.system, maker, heard.speech):
             return advised
         if state.prompted and not digits:
             return state.advised(_OLD_DIGITS)
         if digits and not prompts.says(heard.audio, digits):
             return replace(state, wrong_digits=True).advised(_WRONG_DIGITS)
-        state = with_part(state, claim, heard.speech)
+        state = with_part(state, claim, maker, heard.speech)
         is_due = len(state.takes) > count and look_is_due(state.speech_s, state.looked_s)
         return self._look(state, claim) if is_due and state.purpose is Purpose.VERIFY else state
 

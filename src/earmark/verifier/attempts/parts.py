@@ -28,22 +28,24 @@ class Claim(NamedTuple):
     claims: Claims
 
 
-def gated(state: AttemptState, system: System, speech: Speech) -> AttemptState | None:
+def gated(
+    state: AttemptState, system: System, maker: SideMaker, speech: Speech
+) -> AttemptState | None:
     """With its advice, if the speech fails a gate."""
-    if (retry := system.screen(speech)) is None:
+    if (retry := system.screen(speech, maker)) is None:
         return None
     if retry.reason is Reason.SEVERAL_VOICES:
         return _stray(state, speech, is_sure=True)
     return state.advised(Fault(retry.reason, retry.advice or ""))
 
 
-def with_part(state: AttemptState, claim: Claim, speech: Speech) -> AttemptState:
+def with_part(state: AttemptState, claim: Claim, maker: SideMaker, speech: Speech) -> AttemptState:
     """With speech that passed the gates, or else with the reason why it does not count."""
-    system, maker = claim.system, SideMaker(claim.system.method)
-    probe = maker.probe(speech, telephone=True)
+    system = claim.system
     if claim.reference is None:
-        take = make_take(maker, [speech])
+        take, probe = make_take(maker, [speech]), maker.probe(speech, telephone=True)
     else:
+        probe = maker.probe(speech, telephone=True)
         own = maker.reference([speech], telephone=True)
         take = Take(own.template, own.quality, own.telephone, (maker.probe(speech),))
         probe = maker.probe_for(claim.reference, speech) if speech.quality.narrow else probe
@@ -57,9 +59,10 @@ def with_part(state: AttemptState, claim: Claim, speech: Speech) -> AttemptState
 
 def watched(state: AttemptState, claim: Claim, speech: Speech) -> AttemptState:
     """After the accept, for speech that comes later."""
-    if (retry := claim.system.screen(speech)) is not None:
+    maker = SideMaker(claim.system.method)
+    if (retry := claim.system.screen(speech, maker)) is not None:
         return replace(state, voice_changed=retry.reason is Reason.SEVERAL_VOICES)
-    llr = _likeness(state, claim, SideMaker(claim.system.method), speech)
+    llr = _likeness(state, claim, maker, speech)
     count = state.unlike_pieces + 1 if llr < LEAST_LLR_OF_ONE_VOICE else 0
     return replace(state, unlike_pieces=count, voice_changed=count >= _UNLIKE_PIECES)
 
