@@ -67,8 +67,15 @@ $(UV):
 DATA ?= ../shared/data
 MODEL_FILE ?= ../shared/models/campplus-test-copy.onnx
 
-bench: $(VENV)/.installed .peers/.installed
-	$(BIN)/python -m benchmarks --peers .peers/bin/python --data $(DATA) --model-file $(MODEL_FILE)
+# The commit of version 0.1.0, which is timed in the same run.
+EARLIER ?= 487792e
+
+bench: $(VENV)/.installed-dev .peers/.installed .peers/$(EARLIER)
+	$(BIN)/python -m benchmarks --peers .peers/bin/python --earlier .peers/$(EARLIER)/src \
+		--data $(DATA) --model-file $(MODEL_FILE) | tee benchmarks/results/speed.md
+
+.peers/$(EARLIER): | .peers/.installed
+	mkdir $@ && git archive $(EARLIER) src | tar -x -C $@
 
 .peers/.installed: benchmarks/peers.txt
 	$(PYTHON) -m venv .peers

@@ -1,49 +1,40 @@
-"""`earmark score` on 600,000 trials over 150,000 embeddings, with a cohort of 6,000.
+"""`earmark score` on 600,000 trials over 150,000 embeddings, with a cohort of 6,000."""
 
-Each input form is timed as a whole process. The target is 20 s and 2 GB.
-Run it with `python -m benchmarks.embeddings [CASE...]`. It needs `kaldiio` and 2 GB of disk.
-"""
-
-import os
-import subprocess
-import sys
 import tempfile
-import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
+
+import kaldiio
+import numpy as np
+
+from benchmarks.bench import Row
+from benchmarks.usage import command_usage
 
 _TRIALS, _RECORDINGS, _COHORT, _DIMS = 600_000, 150_000, 6_000, 256
 _TAKES, _COHORT_TAKES = 120, 6
-_TARGET_S, _TARGET_MB = 20, 2000
 
-CASES = {
-    "npz": ["rows.npz"],
-    "npz-by-id": ["by-id.npz"],
-    "ark": ["binary.ark"],
-    "scp": ["binary.scp"],
-    "text-ark": ["text.ark"],
-    "npy-folder": ["folder"],
-    "plda": ["rows.npz", "--backend", "plda", "--cohort-speakers", "cohort.utt2spk"],
+_CASES = {
+    "an `.npz` of rows": ["rows.npz"],
+    "an `.npz` by id": ["by-id.npz"],
+    "an `ark`": ["binary.ark"],
+    "an `scp`": ["binary.scp"],
+    "a text `ark`": ["text.ark"],
+    "a folder of `.npy`": ["folder"],
+    "PLDA": ["rows.npz", "--backend", "plda", "--cohort-speakers", "cohort.utt2spk"],
 }
 
 
-def measure(cases=tuple(CASES)):
-    """Seconds, processor seconds and peak megabytes of each case."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        # A child's peak memory starts from its parent's, so the files are made elsewhere.
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            pool.submit(_write_files, folder, {CASES[case][0] for case in cases}).result()
-        for case in cases:
-            yield case, _run(folder, CASES[case])
+def embeddings(bench):
+    files = ["--trials", "trials.txt", "--cohort", "cohort.npz", "--output", "scores.txt"]
+    with tempfile.TemporaryDirectory(dir=bench.scratch) as folder:
+        _write_files(Path(folder))
+        for case, arguments in _CASES.items():
+            usage = command_usage("score", *arguments, *files, folder=folder)
+            met = usage.seconds < 20 and usage.megabytes < 2000
+            yield Row(f"`earmark score`, 600,000 trials, {case}", "20 s, 2 GB", str(usage), met)
 
 
-def _write_files(folder, wanted):
+def _write_files(folder):
     """Every embedding is in some trial, and is named as in VoxCeleb."""
-    import kaldiio
-    import numpy as np
-
     random = np.random.default_rng(0)
 
     def drawn(count, takes):
@@ -67,36 +58,9 @@ def _write_files(folder, wanted):
     # As from `earmark embed vox1/wav`, whose ids are longer than the list's names.
     np.savez(folder / "rows.npz", embeddings=vectors, paths=[f"vox1/wav/{n}" for n in names])
     kaldiio.save_ark(str(folder / "binary.ark"), by_id, scp=str(folder / "binary.scp"))
-    if "by-id.npz" in wanted:
-        np.savez(folder / "by-id.npz", **by_id)
-    if "text.ark" in wanted:
-        kaldiio.save_ark(str(folder / "text.ark"), by_id, text=True)
-    if "folder" in wanted:
-        for name, vector in by_id.items():
-            path = (folder / "folder" / name).with_suffix(".npy")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            np.save(path, vector)
-
-
-def _run(folder, arguments):
-    files = ["--trials", "trials.txt", "--cohort", "cohort.npz", "--output", "scores.txt"]
-    command = [sys.executable, "-m", "earmark", "score", *arguments, *files]
-    start = time.perf_counter()
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{' '.join(command)} failed")
-    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes
-
-
-def main():
-    print("| Case | Seconds | Processor seconds | Peak MB | Met |\n|---|---|---|---|---|")
-    for case, (seconds, cpu_seconds, megabytes) in measure(sys.argv[1:] or CASES):
-        met = "yes" if seconds < _TARGET_S and megabytes < _TARGET_MB else "**no**"
-        cells = case, f"{seconds:.1f}", f"{cpu_seconds:.1f}", f"{megabytes:,.0f}", met
-        print(f"| {' | '.join(cells)} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+    np.savez(folder / "by-id.npz", **by_id)
+    kaldiio.save_ark(str(folder / "text.ark"), by_id, text=True)
+    for name, vector in by_id.items():
+        path = (folder / "folder" / name).with_suffix(".npy")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        np.save(path, vector)

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.memory import peak_bytes
+from benchmarks.usage import peak_bytes
 from earmark import Verifier, examples, listen, load_audio
 
 _CHUNK = 10_000
@@ -34,7 +34,7 @@ def measure_gallery(size=1_000_000, method="builtin", model_file=None, folder=No
         figures = {"size": size, "fill_s": time.perf_counter() - start}
         figures["store_gb"] = large.stat().st_size / 1e9
         with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
-            figures |= fresh.submit(time_verify, small, large, options).result()
+            figures |= fresh.submit(time_calls, small, large, options).result()
             figures |= fresh.submit(time_identify, large, best, options).result()
     return figures
 
@@ -59,13 +59,22 @@ def fill(path, size, options):
     return [str(number) for number in np.argsort(-np.concatenate(llrs))[:_TOP]]
 
 
-def time_verify(small, large, options):
-    probe = _probe()
+def time_calls(small, large, options):
+    probe, speech, figures = _probe(), load_audio(examples.enrolment("ljspeech")[0]), {}
+    calls = {
+        "verify": lambda voices: voices.verify("7", probe),
+        "enroll": lambda voices: voices.enroll("new", speech, replace=True),
+        "search": lambda voices: voices.speakers(search="99999", limit=100),
+        "overview": lambda voices: voices.overview(),
+    }
     with Verifier(small, **options) as few, Verifier(large, **options) as many:
-        # In turns, so that a change in the machine's load falls on both alike.
-        turns = [[_ms(v.verify, "7", probe) for v in (few, many)] for _ in range(_REPEATS)]
-    few_ms, many_ms = np.median(turns, axis=0).tolist()
-    return {"verify_10_ms": few_ms, "verify_ms": many_ms, "verify_ratio": many_ms / few_ms}
+        for name, call in calls.items():
+            # In turns, so that a change in the machine's load falls on both alike.
+            turns = [[_ms(call, voices) for voices in (few, many)] for _ in range(_REPEATS)]
+            few_ms, many_ms = np.median(turns, axis=0).tolist()
+            figures |= {f"{name}_ms": many_ms, f"{name}_ratio": many_ms / few_ms}
+        many.delete("new")
+    return figures
 
 
 def time_identify(path, best, options):

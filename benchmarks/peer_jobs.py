@@ -49,7 +49,7 @@ def sherpa_warm(model, threads, path):
     import soundfile
 
     embed, audio = _sherpa(model, threads), soundfile.read(path, dtype="float32")
-    return statistics.median(_seconds(embed, *audio) for _ in range(31))
+    return statistics.median(_seconds(embed, *audio) for _ in range(15))
 
 
 def resemblyzer_files(*paths):

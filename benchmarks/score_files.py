@@ -1,40 +1,35 @@
-"""`earmark metrics` on ten million trials, as a whole process. The target is 20 s and 2 GB.
+"""`earmark metrics` on ten million trials, as a whole process."""
 
-Run it with `python -m benchmarks.score_files [TRIALS]`.
-"""
-
-import json
-import os
-import subprocess
-import sys
 import tempfile
-import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from benchmarks.bench import Row
+from benchmarks.usage import command_usage
 
 _SPEAKERS, _RECORDINGS = 1250, 150_000  # about the size of VoxCeleb1
 _TARGET_SHARE = 0.1
+_CASES = {
+    "labels in the file": ["labelled.txt"],
+    "with a separate key": ["scores.txt", "--trials", "key.txt"],
+}
 
 
-def measure(trials: int = 10_000_000) -> dict[str, dict[str, float]]:
-    """Seconds, processor seconds and peak megabytes, with labels in the file and in a key."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        # A child's peak memory starts from its parent's, so the files are made elsewhere.
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            pool.submit(_write_files, folder, trials).result()
-        return {
-            "labels in the file": _run(folder / "labelled.txt"),
-            "with a separate key": _run(folder / "scores.txt", "--trials", folder / "key.txt"),
-        }
+def score_files(bench):
+    with tempfile.TemporaryDirectory(dir=bench.scratch) as folder:
+        _write_files(Path(folder), 10_000_000)
+        for case, arguments in _CASES.items():
+            usage = command_usage("metrics", *arguments, folder=folder)
+            met = usage.seconds < 20 and usage.megabytes < 2000
+            yield Row(
+                f"`earmark metrics`, 10 million trials, {case}", "20 s, 2 GB", str(usage), met
+            )
 
 
-def _write_files(folder: Path, trials: int) -> None:
+def _write_files(folder, trials):
     """Long names, full-precision scores and a key in another order: the hard case."""
-    import numpy as np
-    import polars as pl
-
     random = np.random.default_rng(0)
     takes = _RECORDINGS // _SPEAKERS
     names = pl.Series(
@@ -61,30 +56,3 @@ def _write_files(folder: Path, trials: int) -> None:
     }
     for name, table in files.items():
         table.write_csv(folder / name, separator=" ", include_header=False)
-
-
-def _run(*arguments: str | Path) -> dict[str, float]:
-    command = [sys.executable, "-m", "earmark", "metrics", "--json", *arguments]
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        usage = os.wait4(process.pid, 0)[2]
-        seconds = time.perf_counter() - start
-        figures = json.loads(process.communicate()[0])
-    return {
-        "trials": figures["targets"] + figures["nontargets"],
-        "seconds": seconds,
-        "cpu_seconds": usage.ru_utime + usage.ru_stime,
-        "peak_mb": usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3),
-    }
-
-
-def main() -> None:
-    for case, figures in measure(*map(int, sys.argv[1:])).items():
-        print(
-            f"{figures['trials']:,} trials, {case}: {figures['seconds']:.1f} s "
-            f"({figures['cpu_seconds']:.1f} s of CPU), {figures['peak_mb']:,.0f} MB"
-        )
-
-
-if __name__ == "__main__":
-    main()

@@ -1,132 +1,102 @@
-"""Earmark beside its peers, and against the clock. Each function gives rows of the speed table."""
+"""Earmark beside its peers, and beside its earlier release. Each function gives rows."""
 
-import os
-import statistics
-import subprocess
-import sys
-import tempfile
-import time
-from dataclasses import dataclass, replace
-from pathlib import Path
-from unittest.mock import patch
+from dataclasses import replace
 
 import numpy as np
 from scipy.io import wavfile
 
-from earmark import Verifier, listen, load_audio, load_system
+from benchmarks.bench import CORES, EARMARK, Row, run, seconds
+from benchmarks.usage import command_usage
+from earmark import examples, listen, load_audio, load_system
 from earmark.audio import RATE
 
-EARMARK = Path(sys.executable).with_name("earmark")
-_PEER_JOBS = Path(__file__).with_name("peer_jobs.py")
-_CORES = 2
+_ROUNDS = 3  # one is short enough for the machine's speed to drift, so the sides take turns
 
 
-@dataclass(frozen=True)
-class Bench:
-    """`files` are many short recordings, and `clip` is one of 4 s."""
-
-    peer_python: Path
-    model_file: Path
-    files: list[Path]
-    clip: Path
-    scratch: Path
-
-    def peer(self, *arguments):
-        return [self.peer_python, _PEER_JOBS, *arguments]
-
-    def peer_seconds(self, *arguments):
-        return float(subprocess.check_output(self.peer(*arguments), stderr=subprocess.DEVNULL))
-
-    @property
-    def audio_s(self):
-        return sum(load_audio(path).seconds for path in self.files)
+def _ratio(ours, theirs, unit="s"):
+    scale, digits = (1000, 0) if unit == "ms" else (1, 1)
+    times = f"{ours * scale:.{digits}f} {unit} against {theirs * scale:.{digits}f} {unit}"
+    return f"{theirs / ours:.2f}x ({times})"
 
 
-def seconds(call, *arguments, repeats=1):
-    def once():
-        start = time.perf_counter()
-        call(*arguments)
-        return time.perf_counter() - start
-
-    return statistics.median(once() for _ in range(repeats))
+def _write_wav(path, samples):
+    wavfile.write(path, RATE, (samples.clip(-1, 1) * 32767).astype(np.int16))
+    return path
 
 
-def run(*commands):
-    """All at once. Exit code 3 is a retry, which takes as long as any verdict."""
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    for process in [subprocess.Popen(command, **quiet) for command in commands]:
-        if process.wait() not in (0, 3):
-            raise RuntimeError(f"{process.args[:4]} failed")
-
-
-def in_each_form(bench, measure):
-    """Seconds in int8, which is the default, and in float32."""
-    for precision in ("int8", "float32"):
-        with patch.dict(os.environ, EARMARK_PRECISION=precision):
-            load_system("campplus", model_file=bench.model_file)  # derives the int8 form, once
-            yield measure()
+def _longer_files(bench):
+    """Five recordings joined make one."""
+    sounds = [load_audio(path).samples for path in bench.files]
+    return [
+        _write_wav(bench.scratch / f"joined-{at}.wav", np.concatenate(sounds[at : at + 5]))
+        for at in range(0, len(sounds), 5)
+    ]
 
 
 def embed_campplus(bench):
-    options = ["--method", "campplus", "--model-file", bench.model_file, "--jobs", str(_CORES)]
-    command = [EARMARK, "embed", *bench.files, *options, "--output", bench.scratch / "e.npz"]
-    shares = [bench.files[core::_CORES] for core in range(_CORES)]
-    theirs = seconds(run, *(bench.peer("sherpa_files", bench.model_file, *each) for each in shares))
-    ours, exact = in_each_form(bench, lambda: seconds(run, command))
-    figures = (
-        f"{theirs / ours:.2f}x ({ours:.1f} s against {theirs:.1f} s); "
-        f"{theirs / exact:.2f}x in float32"
-    )
-    yield "`earmark embed`, `campplus`, two cores", "2x sherpa-onnx", figures, theirs / ours >= 2
+    options = ["--method", "campplus", "--model-file", bench.model_file, "--jobs", str(CORES)]
+    options += ["--output", bench.scratch / "e.npz"]
+    bench.command_seconds("embed", bench.clip, *options)  # derives the int8 forms, once
+    for length, files, target in (("3 s", bench.files, 2.5), ("14 s", _longer_files(bench), 3)):
+        shares = [files[core::CORES] for core in range(CORES)]
+        theirs = run([bench.peer("sherpa_files", bench.model_file, *each) for each in shares])
+        ours, earlier = bench.command_seconds("embed", *files, *options)
+        work = f"`earmark embed`, `campplus`, files of {length}, two cores"
+        met = theirs / ours >= target
+        yield Row(work, f"{target}x sherpa-onnx", _ratio(ours, theirs), met, earlier / ours)
+
+
+def _beside_sherpa(bench, job, path, threads):
+    def one_round():
+        sherpa = (bench.peer_seconds("sherpa_warm", bench.model_file, n, path) for n in threads)
+        return min(sherpa), *bench.own_seconds(job, bench.model_file, path, one_core=threads == "1")
+
+    return np.median([one_round() for _ in range(_ROUNDS)], axis=0)
 
 
 def verify_campplus(bench):
-    def verify():
-        store = Path(tempfile.mkdtemp(dir=bench.scratch), "voices.db")
-        with Verifier(store, method="campplus", model_file=bench.model_file) as voices:
-            voices.enroll("speaker", bench.clip)
-            return seconds(voices.verify, "speaker", bench.clip, repeats=31)
+    theirs, ours, earlier = _beside_sherpa(bench, "verify", bench.clip, threads="12")
+    work, target = "One warm verification of 4 s, `campplus`", "2x sherpa-onnx's embedding alone"
+    yield Row(work, target, _ratio(ours, theirs, "ms"), theirs / ours >= 2, earlier / ours)
 
-    def sherpa():
-        return min(bench.peer_seconds("sherpa_warm", bench.model_file, n, bench.clip) for n in "12")
 
-    # A round is short enough for the machine's speed to drift, so the sides take turns.
-    rounds = [(sherpa(), *in_each_form(bench, verify)) for _ in range(3)]
-    theirs, ours, exact = np.median(rounds, axis=0)
-    figures = (
-        f"{theirs / ours:.2f}x ({ours * 1000:.0f} ms against {theirs * 1000:.0f} ms); "
-        f"{theirs / exact:.2f}x in float32"
-    )
-    work = "One warm verification of 4 s, `campplus`"
-    yield work, "1.5x sherpa-onnx's embedding alone", figures, theirs / ours >= 1.5
+def enrol_campplus(bench):
+    samples = np.concatenate([load_audio(clip).samples for clip in examples.enrolment("john")])
+    path = _write_wav(bench.scratch / "enrolment.wav", samples[: 20 * RATE])
+    theirs, ours, earlier = _beside_sherpa(bench, "enrol", path, threads="1")
+    work, target = "Enrolling 20 s, `campplus`", "1x sherpa-onnx's embedding on a core"
+    yield Row(work, target, _ratio(ours, theirs, "ms"), theirs >= ours, earlier / ours)
 
 
 def files_to_templates(bench):
-    audio_s = bench.audio_s
-
-    def speed(method):
-        system = load_system(method)
-        return audio_s / seconds(lambda: [system.probe(listen(path)) for path in bench.files])
-
-    ours, theirs = speed("builtin"), audio_s / bench.peer_seconds("resemblyzer_files", *bench.files)
-    figures = f"{ours / theirs:.2f}x ({ours:.0f} against {theirs:.0f} times real time)"
-    yield "Files to embeddings, `builtin`, one core", "2x Resemblyzer", figures, ours / theirs >= 2
+    audio_s, theirs = bench.audio_s, bench.peer_seconds("resemblyzer_files", *bench.files)
+    ours, earlier = bench.own_seconds("templates", "builtin", *bench.files, one_core=True)
+    work, met = "Files to embeddings, `builtin`, one core", theirs / ours >= 3
+    yield Row(work, "3x Resemblyzer", _ratio(ours, theirs), met, earlier / ours)
     for method, target in (("vq", 500), ("sphericity", 1500)):
-        ours = speed(method)
+        rounds = [
+            bench.own_seconds("templates", method, *bench.files, one_core=True)
+            for _ in range(_ROUNDS)
+        ]
+        ours, earlier = audio_s / np.median(rounds, axis=0)
         work = f"Files to templates, `{method}`, one core"
-        yield work, f"{target:,} times real time", f"{ours:,.0f}", ours >= target
+        yield Row(
+            work, f"{target:,} times real time", f"{ours:,.0f}", ours >= target, ours / earlier
+        )
 
 
 def whole_process(bench):
-    options = ["speaker", bench.clip, "--store", bench.scratch / "cold.db"]
-    run([EARMARK, "enroll", *options, "--method", "builtin"])
-    ours = seconds(run, [EARMARK, "verify", *options], repeats=7)
-    theirs = seconds(run, bench.peer("resemblyzer_verify", bench.clip), repeats=3)
-    figures = f"{ours:.2f} s, {theirs / ours:.1f}x"
+    times = []
+    for at, release in enumerate(bench.releases):
+        options = ["speaker", bench.clip, "--store", bench.scratch / f"cold-{at}.db"]
+        run([[*EARMARK, "enroll", *options, "--method", "builtin"]], release)
+        times.append(run([[*EARMARK, "verify", *options]], release, repeats=7))
+    (ours, earlier), theirs = times, run([bench.peer("resemblyzer_verify", bench.clip)], repeats=3)
+    work, target = "`earmark verify` as a process, `builtin`", "0.8 s, 3x a Resemblyzer script"
     met = ours < 0.8 and theirs / ours >= 3
-    yield "`earmark verify` as a process, `builtin`", "0.8 s, 3x a Resemblyzer script", figures, met
-    ours = seconds(run, [EARMARK, "--help"], repeats=7)
-    yield "`earmark --help`", "0.2 s", f"{ours:.2f} s", ours < 0.2
+    yield Row(work, target, f"{ours:.2f} s, {theirs / ours:.1f}x", met, earlier / ours)
+    ours, earlier = bench.command_seconds("--help", repeats=7)
+    yield Row("`earmark --help`", "0.2 s", f"{ours:.2f} s", ours < 0.2, earlier / ours)
 
 
 def ten_million_trials(bench):
@@ -139,32 +109,17 @@ def ten_million_trials(bench):
     dense = seconds(system.score, references[:1000], probes)
     sparse = seconds(system.score, references, probes, tuple(rng.integers(10_000, size=(2, 10**7))))
     figures = f"{dense:.1f} s as a matrix, {sparse:.1f} s as a list"
-    yield "10 million trials, normalised and judged", "10 s", figures, max(dense, sparse) < 10
+    yield Row("10 million trials, normalised and judged", "10 s", figures, max(dense, sparse) < 10)
 
 
 def long_recording(bench):
     speech = np.concatenate([load_audio(path).samples for path in bench.files[:200]])
-    figures = {}
-    for minutes in (6, 60):
-        path = bench.scratch / "long.wav"
-        wavfile.write(path, RATE, np.resize((speech * 32767).astype(np.int16), minutes * 60 * RATE))
-        figures[minutes] = _measured("compare", str(bench.clip), str(path), "--method", "builtin")
-    (short_s, _), (long_s, megabytes) = figures.values()
-    text = f"{megabytes:.0f} MB, {long_s:.1f} s (six minutes: {short_s:.1f} s)"
-    yield (
-        "A one-hour recording, `builtin`",
-        "500 MB, linear time",
-        text,
-        megabytes < 500 and long_s < 12 * short_s,
-    )
 
+    def usage(minutes):
+        path = _write_wav(bench.scratch / "long.wav", np.resize(speech, minutes * 60 * RATE))
+        return command_usage("compare", bench.clip, path, "--method", "builtin")
 
-def _measured(*arguments):
-    """A command's seconds, and its peak memory in MB."""
-    script = (
-        "import sys, earmark.cli; assert earmark.cli.main(sys.argv[1:]) != 2; "
-        "from benchmarks.memory import peak_bytes; print(peak_bytes())"
-    )
-    start = time.perf_counter()
-    output = subprocess.check_output([sys.executable, "-c", script, *arguments])
-    return time.perf_counter() - start, int(output.split()[-1]) / 1e6
+    short, long = usage(6), usage(60)
+    figures = f"{long} (six minutes: {short.seconds:.1f} s)"
+    met = long.megabytes < 500 and long.seconds < 12 * short.seconds
+    yield Row("A one-hour recording, `builtin`", "500 MB, linear time", figures, met)

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.conversations import conversation, joined, one_voice, with_second_voice
-from benchmarks.memory import peak_bytes
+from benchmarks.usage import peak_bytes
 from earmark import Audio, Reason, Verifier, examples, listen, timeline
 from earmark.audio import RATE
 from earmark.errors import UnusableSpeechError

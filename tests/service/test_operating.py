@@ -96,7 +96,7 @@ def test_the_overview_counts_verdicts_and_warns_of_the_weaker_model(admin, clips
     assert counts == [("accept", "match", 1), ("retry", "no_speech", 1)]
     assert (overview["speakers"], overview["methods"]) == (1, {"builtin": 1})
     assert "shipped" in overview["thresholds"]["builtin"]["summary"]
-    assert "--method campplus" in overview["notice"]
+    assert "campplus, restart with no --method" in overview["notice"]
 
 
 def test_the_advice_on_a_short_enrolment_works_when_followed(verifier):

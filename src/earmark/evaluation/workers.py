@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from earmark.errors import EarmarkError, MismatchError, MissingExtraError, UsageError
 from earmark.methods import is_portable
+from earmark.models.session import one_core
 from earmark.presets.saved import packed_system, unpacked_system
 from earmark.system import System
 
@@ -124,7 +125,7 @@ class _Backlog:
 
 def _here(backlog: _Backlog, jobs: int | None) -> Iterator[tuple[int, Any]]:
     """This process works from the start, and the others join it as they become ready."""
-    with threadpool_limits(1), ExitStack() as stack:
+    with threadpool_limits(1), one_core(), ExitStack() as stack:
         began = time.monotonic()
         while backlog.waiting and (jobs == 1 or not _worth_help(backlog, began)):
             yield backlog.run_one()

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from earmark.models.network import Network, open_session, usable_embedding
+from earmark.models.network import Network, usable_embedding
+from earmark.models.session import Session
 from earmark.packing import pack, unpack
 
 Frames = Sequence[np.ndarray]  # each is (1, channels, frames, ...)
@@ -32,7 +33,7 @@ class Halves(NamedTuple):
 class SplitNetwork:
     def __init__(self, path: Path, halves: Halves, *, precision: str = "float32") -> None:
         self.path, self.precision = path, precision
-        self._trunk, self._head = Network(path, halves.trunk), open_session(path, halves.head)
+        self._trunk, self._head = Network(path, halves.trunk), Session(path, halves.head).runtime
         self._joints = [each.name for each in self._head.get_inputs()]
 
     def frames(self, features: np.ndarray) -> Frames:

@@ -73,7 +73,7 @@ def _notice(new_method: str | None, on_offline_method: int) -> str | None:
     if new_method == OFFLINE_METHOD:
         sentences.append(
             f"New speakers get {OFFLINE_METHOD}, the weaker model, which turns true speakers away "
-            f"more often. For the better one, restart with --method {DEFAULT_METHOD}. It is "
+            f"more often. For the better {DEFAULT_METHOD}, restart with no --method. It is "
             "downloaded once; without a network, give its ONNX file with --model-file."
         )
     if on_offline_method:

@@ -13,7 +13,7 @@ import numpy as np
 
 from earmark.errors import UsageError
 from earmark.models.download import cache_folder, sha256
-from earmark.models.network import runtime_version
+from earmark.models.session import one_core, runtime_version
 from earmark.models.split import AnyNetwork, Halves, SplitNetwork
 
 # Raised by any change to the rebuild, so that a form cached by an earlier one is not used.
@@ -53,7 +53,7 @@ class Int8Cache:
         # Without a cache to keep it in, every start would pay for it again.
         with suppress(OSError):
             cache_folder().mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=cache_folder()) as folder:
+            with tempfile.TemporaryDirectory(dir=cache_folder()) as folder, one_core():
                 _log.warning("Tuning the model for this processor. This is done once.")
                 draft = Path(folder, "draft")
                 if _quantises_well(source, draft, exact, examples()):
