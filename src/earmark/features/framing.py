@@ -24,10 +24,14 @@ def pre_emphasise(audio: Audio, *, coefficient: float = 0.97) -> Audio:
 
 def frame(audio: Audio, *, length_s: float, step_s: float) -> np.ndarray:
     """A (frames, length) view of whole frames only."""
-    length, step = round(length_s * audio.rate), round(step_s * audio.rate)
-    count, size = max(0, (len(audio.samples) - length) // step + 1), audio.samples.itemsize
-    read_only = audio.samples.data.toreadonly()
-    return np.ndarray((count, length), np.float32, read_only, strides=(step * size, size))
+    return strided(audio.samples, round(length_s * audio.rate), round(step_s * audio.rate))
+
+
+def strided(values: np.ndarray, length: int, step: int) -> np.ndarray:
+    """A (runs, length) view of contiguous values, at less cost than NumPy's sliding window."""
+    count, size = max(0, (len(values) - length) // step + 1), values.itemsize
+    read_only = values.data.toreadonly()
+    return np.ndarray((count, length), values.dtype, read_only, strides=(step * size, size))
 
 
 def map_blocks(function: Callable[[np.ndarray], np.ndarray], frames: np.ndarray) -> np.ndarray:

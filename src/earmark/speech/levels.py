@@ -4,6 +4,7 @@ later sound cannot change earlier frames."""
 import numpy as np
 
 from earmark.features.activity import ABOVE_FLOOR_DB, RANGE_DB
+from earmark.features.framing import strided
 
 BLOCK_FRAMES = 16
 # Long enough to span a pause in the past, and to see a word coming.
@@ -40,4 +41,4 @@ def _windows(blocks: np.ndarray, filling: float) -> np.ndarray:
     width = _PAST_BLOCKS + 1 + _FUTURE_BLOCKS
     padded = np.full(len(blocks) + width - 1, filling, np.float32)
     padded[_PAST_BLOCKS:-_FUTURE_BLOCKS] = blocks
-    return np.ndarray((len(blocks), width), np.float32, padded, strides=padded.strides * 2)
+    return strided(padded, width, 1)

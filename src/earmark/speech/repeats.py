@@ -7,6 +7,7 @@ a word twice gives like spectra, but never the same phases.
 import numpy as np
 
 from earmark.audio import RATE
+from earmark.features.framing import strided
 from earmark.speech.bands import STEP_SAMPLES
 
 _STRETCH_FRAMES, _HOP_FRAMES = 16, 8
@@ -18,6 +19,7 @@ _MEL_BANDS = slice(4, 20)  # about 300 to 3000 Hz, which any line keeps
 _LEAST_LIKENESS = 0.82
 _LEAST_COHERENCE = 0.4
 _FFT_SIZE = 8192
+_FRAME_SHARES = np.full((1, _STRETCH_FRAMES), 1 / _STRETCH_FRAMES, np.float32)
 # Sharp ends would be in phase with each other, whatever lay between them.
 _TAPER = np.hanning(_STRETCH_FRAMES * STEP_SAMPLES).astype(np.float32) ** 0.5
 _COMPARED_BINS = slice(250 * _FFT_SIZE // RATE, 2250 * _FFT_SIZE // RATE)
@@ -46,20 +48,22 @@ def repeated_frames(samples: np.ndarray, mel_power: np.ndarray) -> np.ndarray:
 
 def _patterns(spectra: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """A unit vector for each stretch, without its gain and colour."""
-    stretches = spectra[starts[:, None] + np.arange(_STRETCH_FRAMES)]
-    stretches -= np.einsum("ijk->ik", stretches)[:, None] / _STRETCH_FRAMES
-    flat = stretches.reshape(len(starts), -1)
-    return np.asarray(flat / (np.sqrt(np.vecdot(flat, flat))[:, None] + 1e-9))
+    bands = spectra.shape[1]
+    flat = strided(spectra.ravel(), _STRETCH_FRAMES * bands, bands)[starts]
+    stretches = flat.reshape(len(starts), _STRETCH_FRAMES, bands)
+    stretches -= _FRAME_SHARES @ stretches
+    flat *= 1 / (np.sqrt(np.vecdot(flat, flat))[:, None] + 1e-9)
+    return np.asarray(flat)
 
 
 def _coherence(samples: np.ndarray, starts: np.ndarray, others: np.ndarray) -> np.ndarray:
     """The peak of the phase transform's correlation (Knapp and Carter, 1976): 1 for a copy."""
-    offsets = np.arange(_STRETCH_FRAMES * STEP_SAMPLES)
-    first, second = (
-        np.fft.rfft(samples[each[:, None] * STEP_SAMPLES + offsets] * _TAPER, _FFT_SIZE)
-        for each in (starts, others)
-    )
-    cross = first[:, _COMPARED_BINS] * second[:, _COMPARED_BINS].conj()
-    phases = cross / (np.abs(cross) + 1e-30)
-    envelope = np.abs(np.fft.ifft(phases, _FFT_SIZE // 4, norm="forward"))
-    return np.asarray(envelope.max(axis=1) / phases.shape[1])
+    stretches = strided(samples, len(_TAPER), STEP_SAMPLES)[np.array([starts, others])]
+    padded = np.zeros((2, len(starts), _FFT_SIZE), np.float32)
+    np.multiply(stretches, _TAPER * _FFT_SIZE, out=padded[..., : len(_TAPER)])
+    # Normalised transforms stay in float32, which is quicker.
+    first, second = np.fft.rfft(padded, norm="forward")[..., _COMPARED_BINS]
+    cross = first * second.conj()
+    phases = cross * (1 / (np.abs(cross) + 1e-30))
+    envelope = np.abs(np.fft.ifft(phases, _FFT_SIZE // 4))
+    return np.asarray(envelope.max(axis=1) * envelope.shape[1] / phases.shape[1])

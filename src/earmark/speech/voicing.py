@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 
+from earmark.features.framing import strided
 from earmark.speech.bands import STEP_SAMPLES
 
 _FRAMES = 20
@@ -23,7 +24,7 @@ def voicing(samples: np.ndarray, step_power: np.ndarray) -> float:
     if not len(steps):
         return 1.0
     chosen = steps[(len(steps) * np.arange(_FRAMES, 2 * _FRAMES)) // (2 * _FRAMES)]
-    frames = samples[chosen[:, None] * STEP_SAMPLES + np.arange(_FRAME_SAMPLES)]
+    frames = strided(samples, _FRAME_SAMPLES, STEP_SAMPLES)[chosen]
     window, smoothing, cosines = _constants()
     power = np.abs(np.fft.rfft(frames * window, norm="forward")[:, _LOWEST_BIN:_BINS]) ** 2
     correlation = power / (power @ smoothing + 1e-30) ** 0.9 @ cosines
