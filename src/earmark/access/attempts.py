@@ -190,7 +190,7 @@ class GuardedAttempts:
         """Only a claim that has failed is told: an open one may yet undo the lock that it began."""
         if state.purpose is Purpose.ENROLL or not state.is_over or state.is_accepted:
             return {"tries_left": None, "locked_seconds": 0}
-        return self._lockouts.told(state.name, has_failed=True)
+        return self._lockouts.told(state.name, accepted=False)
 
 
 def _action(purpose: Purpose) -> str:

@@ -282,7 +282,7 @@ class Gatekeeper:
                 self._store.audit.record(key.name, action, name, decision.verdict, decision.reason)
                 if scored and not decision:
                     self._lockouts.record_any_start(key.name, name)
-            standing = self._lockouts.told(name, has_failed=not decision)
+            standing = self._lockouts.told(name, accepted=bool(decision))
         self._lockouts.refuse_if(wait_s, key.name, action, name)
         self._observe(action, concealed(decision))
         return {"name": name, **disclosed(key, decision), **standing}

@@ -4,6 +4,7 @@ from typing import Any
 
 from earmark.errors import LockedError
 from earmark.store import Store
+from earmark.store.guesses import Standing
 
 _NOW_LOCKED = "That did not pass, and after so many failed tries the name is locked for a while."
 
@@ -35,8 +36,8 @@ class Lockouts:
             store.audit.record(actor, "unlock", name, "done" if was_locked else "not_locked")
         return was_locked
 
-    def told(self, name: str, *, has_failed: bool) -> dict[str, Any]:
+    def told(self, name: str, *, accepted: bool) -> dict[str, Any]:
         """Fields to lay over a result. An unknown name's are like any other's."""
-        standing = self._store.guesses.standing(name)
+        standing = Standing() if accepted else self._store.guesses.standing(name)
         fields = {"tries_left": standing.tries_left, "locked_seconds": standing.locked_seconds}
-        return fields | {"advice": _NOW_LOCKED} if has_failed and standing.wait_s else fields
+        return fields | {"advice": _NOW_LOCKED} if standing.wait_s else fields

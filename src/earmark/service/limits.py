@@ -12,7 +12,7 @@ MAX_MESSAGE_BYTES = 1 << 20
 class Limits:
     """`queue` counts the requests with audio that are uploading, waiting or running.
 
-    `workers` is by default one for each core. A stream is closed after `stream_idle_seconds` with
+    `workers` is by default the cores plus one. A stream is closed after `stream_idle_seconds` with
     no message, or `stream_silence_seconds` with no speech.
     """
 

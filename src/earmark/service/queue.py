@@ -26,7 +26,8 @@ class ScoringQueue:
         self._speaking: set[str] = set()
         self.streams = 0
         self._depth = limits.queue
-        cores = limits.workers or cpu_count()
+        # One more than there are, since a call also waits for the store and for Python's lock.
+        cores = limits.workers or cpu_count() + 1
         # Twice the threads, so that a core is not idle while its last verdict goes to the disk.
         self.cores = threading.Semaphore(cores)
         self._pool = ThreadPoolExecutor(2 * cores, "earmark-worker")
