@@ -7,8 +7,9 @@ BIN := $(VENV)/bin
 demo: $(VENV)/.installed
 	$(BIN)/earmark demo
 
+# One more worker than there are cores, since the page's tests mostly wait for a microphone.
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses $$(($$(getconf _NPROCESSORS_ONLN) + 1)) --dist worksteal
 
 lint: docs $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -79,7 +79,9 @@ def main():
     parser.add_argument("--model-file", type=Path, required=True, help="CAM++, for both sides")
     parser.add_argument("--only", action="append", choices=PARTS)
     options = parser.parse_args()
-    files = [f for f in sorted(options.data.glob("an4/*/*.flac")) if listen(f).quality.speech_s]
+    # Version 0.1.0 hears no speech in a few of the briefest.
+    every = sorted(options.data.glob("an4/*/*.flac"))
+    files = [path for path in every if listen(path).quality.speech_s >= 1.2]
     with tempfile.TemporaryDirectory() as scratch:
         given = options.peers, options.earlier, options.model_file, options.data
         bench = Bench(*given, files, Path(scratch))

@@ -222,7 +222,7 @@ def test_a_functions_voiceprints_need_it_again_under_the_same_identity(wrapped, 
     assert Verifier(tmp_path / "b.db", method=function).import_(io.BytesIO(export.getvalue())) == 1
 
 
-@pytest.mark.parametrize("output", [[np.nan, 1], [0, 0], np.ones((3, 4)), 1.0])
+@pytest.mark.parametrize("output", [[np.nan, 1], [0, 0], np.ones((3, 4)), 1.0, ["a"]])
 def test_a_function_must_give_one_usable_vector(speech, output):
     with pytest.raises(ModelError, match="function mine: its output"):
         system_from_function(lambda _: output, identity="mine").method.probe(speech)

@@ -16,7 +16,7 @@ import os, sys
 from earmark import examples, listen, load_system
 from earmark.models import session
 
-session._WORTH_A_SECOND_CORE_S, session._cores = -1, lambda: 2
+session._WORTH_A_SECOND_CORE_S, session.core_count = -1, lambda: 2
 system, speech = load_system("builtin"), listen(examples.probes("john")[0])
 system.probe(speech)
 assert session._on_two_cores
@@ -30,7 +30,7 @@ sys.exit(os.waitstatus_to_exitcode(os.wait()[1]))
 def _eager(monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     monkeypatch.setattr(session, "_WORTH_A_SECOND_CORE_S", -1)
-    monkeypatch.setattr(session, "_cores", lambda: 2)
+    monkeypatch.setattr(session, "core_count", lambda: 2)
 
 
 def test_only_a_lone_call_takes_a_second_core(features, tmp_path):

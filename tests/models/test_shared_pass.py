@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from earmark import Audio, examples, listen, load_system
-from earmark.methods.encoding import encoded
+from earmark.methods.encoding import Unshared, encoded
 from earmark.models.network import Network
 from earmark.models.runtime import DATA
 from earmark.models.split import SplitNetwork
@@ -50,3 +50,8 @@ def test_a_probe_goes_through_once_and_an_enrolment_once_for_each_band(john, mon
     assert sum(heard) / 100 == pytest.approx(2 * john.audio.seconds, abs=0.1)
     assert system.verify(take, john)
     assert sum(heard) / 100 == pytest.approx(3 * john.audio.seconds, abs=0.1)
+
+
+def test_a_long_recordings_frames_are_not_kept(john):
+    method, long = load_system("builtin").method, np.resize(john.audio.samples, 61 * 16_000)
+    assert isinstance(encoded(method, Audio(long, 16_000)), Unshared)

@@ -51,6 +51,16 @@ def test_a_failed_attempt_tells_of_the_lock_that_it_began(admin, verifier, clips
     assert trail(admin).count(("lock", "done", "60 s")) == 1
 
 
+def test_the_count_of_failures_cannot_be_watched_for_free(connect, verifier, clips):
+    door = connect("verify")
+    empty, failed = Opened(door), Opened(door)
+    failed.say(clips["cori"])
+    assert (empty.finish()["tries_left"], failed.finish()["tries_left"]) == (None, 4)
+    assert door.post("/v1/speakers/ana/verify", content=clips["john"]).json()["verdict"] == "accept"
+    silent = door.post("/v1/speakers/ana/verify", content=examples.SILENCE.read_bytes()).json()
+    assert (silent["tries_left"], failed.result()["tries_left"]) == (None, 4)
+
+
 def test_an_unlock_says_whether_there_was_a_lock(admin, verifier):
     fail(verifier, "ana", 5)
     assert admin.post("/v1/speakers/ana/unlock").status_code == 204
@@ -84,7 +94,7 @@ def test_keys_are_made_listed_and_revoked(admin):
     revoked = {key["name"]: bool(key["revoked"]) for key in listing.json()["keys"]}
     assert revoked == {"admin-0": False, "door/1": True}
     assert made["key"] not in listing.text
-    for taken in ("door/1", "EARMARK_API_KEY", "command line"):
+    for taken in ("door/1", "EARMARK_API_KEY", "command line", "library"):
         assert admin.post("/v1/keys", params={"name": taken}).status_code == 422
 
 

@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from earmark.access.lockouts import Lockouts
+from earmark.access.lockouts import Lockouts, told_of
 from earmark.access.scopes import is_admin, require_rate_allowed
 from earmark.audio import Source, describe, load_audio
 from earmark.decision.verdict import Decision
@@ -18,6 +18,7 @@ from earmark.errors import AttemptOverError, AuthenticationError, UnknownAttempt
 from earmark.reasons import Reason
 from earmark.speech.listener import Heard, Listener
 from earmark.store.attempts import KEPT_S, StoredAttempt
+from earmark.store.guesses import Standing
 from earmark.store.keys import ApiKey, digest
 from earmark.store.names import canonical_name
 from earmark.store.records import moment
@@ -152,7 +153,7 @@ class GuardedAttempts:
                 elif new.voice_changed:
                     self._store.audit.record(*event, "voice_changed")
                 if new.counted and not old.counted:
-                    self._lockouts.record_any_start(stored.opener, name)
+                    self._lockouts.after_failure(stored.opener, name)
         self._lockouts.refuse_if(wait_s, stored.opener, "attempt", name)
         if has_ended and new.purpose is Purpose.VERIFY:
             self._observe("attempt", concealed(new.decision))
@@ -188,9 +189,9 @@ class GuardedAttempts:
 
     def _standing(self, state: AttemptState) -> Fields:
         """Only a claim that has failed is told: an open one may yet undo the lock that it began."""
-        if state.purpose is Purpose.ENROLL or not state.is_over or state.is_accepted:
-            return {"tries_left": None, "locked_seconds": 0}
-        return self._lockouts.told(state.name, accepted=False)
+        if not (state.counted and state.is_over) or state.is_accepted:
+            return told_of(None)
+        return told_of(Standing(state.counted, self._store.guesses.locked_for(state.name)))
 
 
 def _action(purpose: Purpose) -> str:

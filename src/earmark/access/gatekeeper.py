@@ -11,7 +11,7 @@ from datetime import datetime
 from typing import Any
 
 from earmark.access.attempts import GuardedAttempts
-from earmark.access.lockouts import Lockouts
+from earmark.access.lockouts import Lockouts, told_of
 from earmark.access.scopes import disclosed, is_admin, least_scope, may_search, require_rate_allowed
 from earmark.audio import Source
 from earmark.decision.verdict import Decision, Verdict
@@ -24,7 +24,7 @@ from earmark.errors import (
     UsageError,
 )
 from earmark.reasons import Reason
-from earmark.store.audit import Event
+from earmark.store.audit import KEYLESS_ACTORS, Event
 from earmark.store.directory import Selection
 from earmark.store.keys import ApiKey, digest
 from earmark.store.names import canonical_groups, canonical_name
@@ -43,7 +43,6 @@ from earmark.verifier.concealment import concealed
 
 IDENTIFICATIONS_PER_MINUTE = 30
 _SUPPLIED_KEY = ApiKey("EARMARK_API_KEY", "admin")
-_ACTORS_WITHOUT_KEYS = (_SUPPLIED_KEY.name, "command line", "expiry")
 
 Observer = Callable[[str, Decision | Identification], None]
 
@@ -227,7 +226,7 @@ class Gatekeeper:
         new = ApiKey(
             canonical_name(name), scope, groups=canonical_groups(groups), likeliest=likeliest
         )
-        if new.name in _ACTORS_WITHOUT_KEYS:
+        if new.name in (_SUPPLIED_KEY.name, *KEYLESS_ACTORS):
             raise UsageError(
                 f"the audit trail has another use for {new.name!r}: choose another name"
             )
@@ -274,6 +273,7 @@ class Gatekeeper:
             # Checked here, since a lock may come during the wait.
             self._lockouts.require_unlocked(key.name, action, name)
             decision = decide(name, recording, **options)
+        standing = None
         with self._store.database.write():
             # Audio that was not scored tells nothing of the voiceprint, and is not counted.
             scored = decision.score is not None
@@ -281,11 +281,10 @@ class Gatekeeper:
             if not wait_s:
                 self._store.audit.record(key.name, action, name, decision.verdict, decision.reason)
                 if scored and not decision:
-                    self._lockouts.record_any_start(key.name, name)
-            standing = self._lockouts.told(name, accepted=bool(decision))
+                    standing = self._lockouts.after_failure(key.name, name)
         self._lockouts.refuse_if(wait_s, key.name, action, name)
         self._observe(action, concealed(decision))
-        return {"name": name, **disclosed(key, decision), **standing}
+        return {"name": name, **disclosed(key, decision), **told_of(standing)}
 
     @contextmanager
     def _recorded(

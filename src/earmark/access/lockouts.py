@@ -22,10 +22,11 @@ class Lockouts:
             self._store.audit.record(actor, action, name, "locked")
             raise LockedError("failed attempts for this name", wait_s)
 
-    def record_any_start(self, actor: str, name: str) -> None:
-        """Call it in the transaction that counted a failure."""
-        if seconds := self._store.guesses.standing(name).locked_seconds:
-            self._store.audit.record(actor, "lock", name, reason=f"{seconds} s")
+    def after_failure(self, actor: str, name: str) -> Standing:
+        """Records any lock that it began. Call it in the transaction that counted it."""
+        if (standing := self._store.guesses.standing(name)).wait_s:
+            self._store.audit.record(actor, "lock", name, reason=f"{standing.locked_seconds} s")
+        return standing
 
     def unlock(self, actor: str, name: str) -> bool:
         """Whether there was a lock, on tries or on prompts. Failures are forgotten either way."""
@@ -36,8 +37,11 @@ class Lockouts:
             store.audit.record(actor, "unlock", name, "done" if was_locked else "not_locked")
         return was_locked
 
-    def told(self, name: str, *, accepted: bool) -> dict[str, Any]:
-        """Fields to lay over a result. An unknown name's are like any other's."""
-        standing = Standing() if accepted else self._store.guesses.standing(name)
-        fields = {"tries_left": standing.tries_left, "locked_seconds": standing.locked_seconds}
-        return fields | {"advice": _NOW_LOCKED} if standing.wait_s else fields
+
+def told_of(standing: Standing | None) -> dict[str, Any]:
+    """Fields to lay over a result. Only a caller whose failure was counted has a `standing`: one
+    that could be read for free would show when the name's owner gets in."""
+    if standing is None:
+        return {"tries_left": None, "locked_seconds": 0}
+    fields = {"tries_left": standing.tries_left, "locked_seconds": standing.locked_seconds}
+    return fields | {"advice": _NOW_LOCKED} if standing.wait_s else fields

@@ -22,9 +22,9 @@ def block_energy(planes: np.ndarray, rate: int) -> np.ndarray:
 
 def chosen_channel(planes: np.ndarray, channel: int) -> np.ndarray:
     """(channels, samples) -> the samples of one `channel`, counted from 1."""
-    if not 1 <= channel <= len(planes):
+    if channel not in range(1, len(planes) + 1):
         raise AudioError(f"there is no channel {channel}: it has {len(planes)}, counted from 1")
-    plane: np.ndarray = planes[channel - 1]
+    plane: np.ndarray = planes[int(channel) - 1]
     return plane
 
 

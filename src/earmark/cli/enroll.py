@@ -11,7 +11,7 @@ from earmark.cli import options
 from earmark.cli.arguments import sources
 from earmark.cli.output import counted, note, report
 from earmark.cli.progress import note_some, workers_with_bar
-from earmark.cli.stores import ACTOR, creating_store
+from earmark.cli.stores import creating_store
 from earmark.errors import EarmarkError, UsageError
 
 if TYPE_CHECKING:
@@ -67,6 +67,8 @@ def enroll(
     as_json: options.Json = False,
 ) -> None:
     """Make a voiceprint, or add speech to one."""
+    from earmark.store.audit import COMMAND_LINE
+
     if corpus is None and not audio:
         raise UsageError("enroll needs a NAME and at least one AUDIO file, or --list")
     if corpus is None and (jobs or cluster):
@@ -77,7 +79,7 @@ def enroll(
         "replace": replace,
         "trusted": trusted,
         "groups": groups or (),
-        "actor": ACTOR if trusted else None,
+        "actor": COMMAND_LINE if trusted else None,
         "consent": consent,
         "expires": None if expires is None else _expiry(expires),
         "clear_terms": clear_terms,

@@ -16,7 +16,7 @@ from earmark.cli.output import note, print_json
 from earmark.errors import EarmarkError, NoStoreError, UnusableSpeechError
 
 _ERROR, _RETRY, _INTERRUPTED, _BROKEN_PIPE = 2, 3, 130, 141
-_BLAS_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+_BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -11,7 +11,7 @@ import typer
 
 from earmark.cli import options
 from earmark.cli.output import note, report, table
-from earmark.cli.stores import ACTOR, creating_store, existing_store
+from earmark.cli.stores import creating_store, existing_store
 from earmark.errors import UsageError
 
 if TYPE_CHECKING:
@@ -221,9 +221,10 @@ def _as_admin(location: str | None) -> Iterator[tuple["Gatekeeper", "ApiKey"]]:
 
 def _own_key() -> "ApiKey":
     """Whoever can open the store can do anything to it."""
+    from earmark.store.audit import COMMAND_LINE
     from earmark.store.keys import ApiKey
 
-    return ApiKey(ACTOR, "admin")
+    return ApiKey(COMMAND_LINE, "admin")
 
 
 def _when(time: datetime | None) -> str:

@@ -9,8 +9,6 @@ from earmark.cli.output import note
 if TYPE_CHECKING:
     from earmark.verifier import Verifier
 
-ACTOR = "command line"
-
 
 def existing_store(location: str | None, **options: Any) -> "Verifier":
     from earmark.verifier import Verifier

@@ -1,6 +1,6 @@
 """Raw scores of many sides at once, in tiles where the trials are dense and by reference if not."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -74,19 +74,9 @@ class Scorer:
         self, references: np.ndarray, probes: np.ndarray, rows: np.ndarray, columns: np.ndarray
     ) -> np.ndarray:
         """The scores of references[rows] against probes[columns]."""
-        gain = _VECTOR_GAIN if self.has_vectors else _TEMPLATE_GAIN
-        dense = len(rows) * gain >= len(references) * len(probes)
-        height = max(1, _CELLS_PER_TILE // len(probes)) if dense else 1
-        scores = np.empty(len(rows))
-        for tile, members in _groups(rows // height):
-            block = references[tile * height : (tile + 1) * height]
-            if dense:
-                scores[members] = self.matrix(block, probes)[
-                    rows[members] % height, columns[members]
-                ]
-            else:
-                scores[members] = self.matrix(block, probes[columns[members]])[0]
-        return scores
+        if self.has_vectors:
+            return dot_products(references, probes, rows, columns)
+        return _in_tiles(self.matrix, _TEMPLATE_GAIN, references, probes, rows, columns)
 
     def _voice_vectors(self, templates: Sequence[Template]) -> np.ndarray:
         method, common = self._diarising_method
@@ -105,6 +95,33 @@ class Scorer:
     @cached_property
     def _vector_method(self) -> VectorMethod | None:
         return vector_method(self.method)
+
+
+def dot_products(
+    references: np.ndarray, probes: np.ndarray, rows: np.ndarray, columns: np.ndarray
+) -> np.ndarray:
+    """Those of the vectors references[rows] and probes[columns]."""
+    return _in_tiles(lambda a, b: a @ b.T, _VECTOR_GAIN, references, probes, rows, columns)
+
+
+def _in_tiles(
+    matrix: Callable[[np.ndarray, np.ndarray], np.ndarray],
+    gain: int,
+    references: np.ndarray,
+    probes: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+) -> np.ndarray:
+    dense = len(rows) * gain >= len(references) * len(probes)
+    height = max(1, _CELLS_PER_TILE // len(probes)) if dense else 1
+    scores = np.empty(len(rows))
+    for tile, members in _groups(rows // height):
+        block = references[tile * height : (tile + 1) * height]
+        if dense:
+            scores[members] = matrix(block, probes)[rows[members] % height, columns[members]]
+        else:
+            scores[members] = matrix(block, probes[columns[members]])[0]
+    return scores
 
 
 @cache

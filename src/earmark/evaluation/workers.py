@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from earmark.cores import core_count
 from earmark.errors import EarmarkError, MismatchError, MissingExtraError, UsageError
 from earmark.methods import is_portable
 from earmark.models.session import one_core
@@ -134,7 +135,7 @@ def _here(backlog: _Backlog, jobs: int | None) -> Iterator[tuple[int, Any]]:
         # Unlike the standard library's pools, loky's needs no main guard in the caller's script.
         import loky
 
-        helpers = min(jobs or loky.cpu_count(), backlog.waiting) - 1
+        helpers = min(jobs or core_count(), backlog.waiting) - 1
         pool = loky.ProcessPoolExecutor(
             max(helpers, 1),
             timeout=_IDLE_S,

@@ -8,6 +8,7 @@ import numpy as np
 
 from earmark import examples
 from earmark.audio import Audio, load_audio
+from earmark.errors import ModelError
 from earmark.methods.base import Template, require_frames
 from earmark.methods.encoding import Encoding, Unshared
 from earmark.models.function import FunctionModel
@@ -17,6 +18,7 @@ from earmark.models.split import TIME_AXIS, Frames, SplitNetwork
 from earmark.speech import find_speech
 
 _LEAST_MS = 175  # 16 frames of filterbanks
+_LONGEST_SHARED_S = 60  # its frames are several times the size of the audio
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,8 @@ class Embedding:
         )
 
     def encode(self, recording: Audio) -> Encoding:
-        if (network := self.model.split_network) is None:
+        network = self.model.split_network
+        if network is None or recording.seconds > _LONGEST_SHARED_S:
             return Unshared(self, recording)
         inputs = self.model.inputs
         track = model_features(recording, inputs)
@@ -116,6 +119,8 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 
 def _of_windows(embeddings: Sequence[np.ndarray], seconds: float) -> Template:
+    if len(set(map(len, embeddings))) > 1:
+        raise ModelError("the model's embeddings differ in size from one window to the next")
     return _template(unit(np.array(embeddings)).mean(axis=0), seconds)
 
 

@@ -31,5 +31,4 @@ class FunctionModel:
         return {"kind": "function", "identity": self.identity}
 
     def embed(self, window: np.ndarray) -> np.ndarray:
-        output = np.asarray(self.function(window)).astype(np.float32)
-        return usable_embedding(output, self.weights_id)
+        return usable_embedding(np.asarray(self.function(window)), self.weights_id)

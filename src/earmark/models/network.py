@@ -53,6 +53,7 @@ class Network:
 
 
 def usable_embedding(output: np.ndarray, origin: object) -> np.ndarray:
-    if output.size not in output.shape or not (np.isfinite(output).all() and output.any()):
+    is_vector = output.dtype.kind in "fiu" and output.size in output.shape
+    if not (is_vector and np.isfinite(output).all() and output.any()):
         raise ModelError(f"{origin}: its output must be one vector, finite and not all zero")
-    return output.ravel()
+    return output.astype(np.float32, copy=False).ravel()

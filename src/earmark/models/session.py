@@ -14,9 +14,10 @@ from typing import Any
 
 import numpy as np
 
+from earmark.cores import core_count
 from earmark.errors import ModelError
 
-# About what a second session costs to open, twice over, so that a brief command never pays for it.
+# A second session is opened after this much lone work, about twice what opening it costs.
 _WORTH_A_SECOND_CORE_S = 0.25
 
 _running: list[object] = []  # appending and removing need no lock
@@ -40,7 +41,7 @@ class Session:
             if len(_running) > 1 or not self._may_widen:
                 return list(self.runtime.run(None, inputs))
             if self._alone_s > _WORTH_A_SECOND_CORE_S and self not in _on_two_cores:
-                _on_two_cores[self] = self._opened(threads=2) if _cores() > 1 else self.runtime
+                _on_two_cores[self] = self._opened(threads=2) if core_count() > 1 else self.runtime
             start = time.perf_counter()
             outputs = _on_two_cores.get(self, self.runtime).run(None, inputs)
             self._alone_s += time.perf_counter() - start
@@ -73,12 +74,6 @@ def one_core() -> Iterator[None]:
 
 def runtime_version() -> str:
     return str(_runtime().__version__)
-
-
-def _cores() -> int:
-    from loky import cpu_count  # it heeds a container's quota, but loads slowly
-
-    return int(cpu_count())
 
 
 def _runtime() -> Any:

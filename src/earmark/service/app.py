@@ -71,7 +71,7 @@ def create_app(
         verifier,
         admin_key=admin_key,
         identifications_per_minute=limits.identifications_per_minute,
-        scoring=queue.cores,
+        scoring=queue.slots,
         observe=metrics.count_verdict,
     )
     app.state.origins = canonical_origins(origins)

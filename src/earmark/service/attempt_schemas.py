@@ -43,8 +43,8 @@ class _Standing(BaseModel):
     speech_seconds: float = Field(description="The speech that counts.")
     expires: AwareDatetime
     voice_changed: bool = Field(description="With `watch`: another voice took over.")
-    tries_left: int | None = Field(description=f"Once a claim has failed. {TRIES_LEFT}")
-    locked_seconds: int = Field(description=f"Once a claim has failed. {LOCKED_SECONDS}")
+    tries_left: int | None = Field(description=TRIES_LEFT)
+    locked_seconds: int = Field(description=LOCKED_SECONDS)
 
 
 class AttemptProgress(_Standing):

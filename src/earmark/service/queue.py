@@ -8,8 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
-from loky import cpu_count
-
+from earmark.cores import core_count
 from earmark.errors import AttemptBusyError
 from earmark.service.limits import Limits
 from earmark.service.problems import Problem
@@ -26,11 +25,11 @@ class ScoringQueue:
         self._speaking: set[str] = set()
         self.streams = 0
         self._depth = limits.queue
-        # One more than there are, since a call also waits for the store and for Python's lock.
-        cores = limits.workers or cpu_count() + 1
+        # One more than there are cores, since a call also waits for the store and the GIL.
+        slots = limits.workers or core_count() + 1
         # Twice the threads, so that a core is not idle while its last verdict goes to the disk.
-        self.cores = threading.Semaphore(cores)
-        self._pool = ThreadPoolExecutor(2 * cores, "earmark-worker")
+        self.slots = threading.Semaphore(slots)
+        self._pool = ThreadPoolExecutor(2 * slots, "earmark-worker")
 
     @property
     def admitted(self) -> int:

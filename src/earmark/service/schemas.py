@@ -15,8 +15,8 @@ from earmark.verifier import Candidate, Duplicate, ListedSpeaker
 from earmark.verifier.verifier import MAX_TOP
 
 ADMIN_ONLY = "Only admin keys get this."
-TRIES_LEFT = "How many more failures it takes to lock the name."
-LOCKED_SECONDS = "How long the name is now locked for, or 0."
+TRIES_LEFT = "After a failure that counted: how many more it takes to lock the name."
+LOCKED_SECONDS = "After such a failure: how long the name is locked for. Otherwise 0."
 _MAX_PAGE = 10_000
 
 Name = Annotated[
@@ -188,7 +188,7 @@ class _Outcome(BaseModel):
 
 class DecisionResponse(_Outcome):
     name: str = Field(description="The name that was claimed.")
-    tries_left: int = Field(description=TRIES_LEFT)
+    tries_left: int | None = Field(description=TRIES_LEFT)
     locked_seconds: int = Field(description=LOCKED_SECONDS)
     score: float | None = Field(None, description=ADMIN_ONLY)
     llr: float | None = Field(None, description=ADMIN_ONLY)

@@ -5,9 +5,13 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import func, select
 
+from earmark.errors import UsageError
 from earmark.store.database import Database
 from earmark.store.records import Record, moment
 from earmark.store.schema import audit as table
+
+# Actors that have no key. No key may take their names.
+LIBRARY, COMMAND_LINE, EXPIRY = KEYLESS_ACTORS = "library", "command line", "expiry"
 
 _INSERT = table.insert()
 _IS_VERDICT = table.c.outcome.in_(["accept", "reject", "retry"])
@@ -66,6 +70,8 @@ class Audit:
 
     def verdicts(self, *, since: datetime, step: timedelta) -> list[VerdictCount]:
         """The oldest first. Steps without verdicts are left out."""
+        if step < timedelta(seconds=1):
+            raise UsageError(f"verdicts are counted in steps of a second or more, not {step}")
         start, step_s = since.timestamp(), step.total_seconds()
         steps = func.floor((table.c.time - start) / step_s).label("steps")
         kind = steps, table.c.outcome, table.c.reason

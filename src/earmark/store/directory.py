@@ -34,7 +34,7 @@ class Selection:
     locked: bool | None = None
 
     def conditions(self) -> list[ColumnElement[bool]]:
-        words = search_words(self.search)
+        words = search_words(self.search or "")
         conditions = [LIVE, *(table.c.folded.contains(word, autoescape=True) for word in words)]
         if self.spelt_like is not None:
             name = canonical_name(self.spelt_like)

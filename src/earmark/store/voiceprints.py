@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, func, 
 
 from earmark.errors import FormatError, StoreError, UsageError
 from earmark.labels import lot
-from earmark.store.audit import Audit
+from earmark.store.audit import EXPIRY, Audit
 from earmark.store.database import Database
 from earmark.store.encryption import NAMELESS, Cipher, unnamed
 from earmark.store.groups import add_memberships
@@ -226,7 +226,7 @@ class Voiceprints:
             take_serials(connection, 0)
             self.check()
             for name in self._erase(connection, table.c.expires <= self._database.clock()):
-                self._audit.record("expiry", "expire", name)
+                self._audit.record(EXPIRY, "expire", name)
             yield connection
 
     def _insert(self, connection: Connection, page: Sequence[StoredVoiceprint]) -> None:

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-_TRUE = "1,+1,1.0,target,tgt,true,t,yes,y,genuine,client,same"
+_TRUE = "1,+1,1.0,1e+00,1.00e+00,target,tgt,true,t,yes,y,genuine,client,same"
 _FALSE = (
-    "0,-1,0.0,-1.0,nontarget,non-target,non_target,non target,imp,false,f,no,n,"
+    "0,-1,0.0,-1.0,0e+00,0.00e+00,nontarget,non-target,non_target,non target,imp,false,f,no,n,"
     "impostor,imposter,different"
 )
 LABELS = dict.fromkeys(_TRUE.split(","), True) | dict.fromkeys(_FALSE.split(","), False)

@@ -10,6 +10,7 @@ from earmark.decision.takes import reference_of
 from earmark.errors import NameTakenError, UnknownTakeError, UsageError
 from earmark.speech import Speech
 from earmark.store import Store
+from earmark.store.audit import LIBRARY
 from earmark.store.records import StoredVoiceprint, moment
 from earmark.store.voiceprints import PAGE_ROWS
 from earmark.verifier.duplicates import Duplicates
@@ -103,4 +104,4 @@ class Enrolling:
         """Going round the same-person check is recorded, whoever does it."""
         if options.actor or options.trusted:
             reason = "trusted" if options.trusted else None
-            self._store.audit.record(options.actor or "library", "enroll", name, reason=reason)
+            self._store.audit.record(options.actor or LIBRARY, "enroll", name, reason=reason)

@@ -1,12 +1,12 @@
 """One system's voiceprints in memory, searched exactly. They are known by serial, not by name."""
 
-import os
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from earmark.cores import core_count
 from earmark.decision.side import Side
 from earmark.system import System
 
@@ -76,7 +76,7 @@ class Index:
             if len(self) <= count:
                 return np.tile(self.serials, (len(probes), 1))
             # One core cannot draw a large gallery from memory as fast as several can.
-            with ThreadPoolExecutor(os.cpu_count()) as pool:
+            with ThreadPoolExecutor(core_count() if len(self) > _BLOCK_ROWS else 1) as pool:
                 scores, serials = map(
                     np.hstack, zip(*pool.map(best_of, self._filled()), strict=True)
                 )

@@ -1,14 +1,14 @@
 """From embeddings to scores: cosine or PLDA, and then normalisation by a cohort."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 
+from earmark.cores import core_count
 from earmark.decision.normalisation import Normalisation, cohort_moments, normalise
-from earmark.decision.scorer import Scorer
+from earmark.decision.scorer import dot_products
 from earmark.evaluation.embeddings.matching import MatchedTrials
 from earmark.evaluation.embeddings.plda import Plda, fit_plda, group_means
 from earmark.methods.embedding import unit
@@ -42,7 +42,7 @@ class BackEnd:
             probes = _by_blocks(lambda at: plda.probes(means[at]), len(means))
         else:
             references = probes = unit(means)
-        raw = _DotProducts().trials(references, probes, trials.reference, trials.probe)
+        raw = dot_products(references, probes, trials.reference, trials.probe)
         if (members := self.members) is None:
             return raw
         # Both back ends are symmetric, so a recording's moments serve it on either side.
@@ -75,17 +75,6 @@ def fit_back_end(
     return BackEnd(centre, length_norm, plda, members, normalisation, top)
 
 
-class _DotProducts(Scorer):
-    """The verifier's scorer, for vectors that come without a method."""
-
-    def __init__(self) -> None:
-        pass
-
-    @property
-    def has_vectors(self) -> bool:
-        return True
-
-
 def _by_blocks(
     rows_of: Callable[[slice], np.ndarray], count: int, height: int = _SIDES_PER_BLOCK
 ) -> np.ndarray:
@@ -96,6 +85,6 @@ def _by_blocks(
     def fill(start: int) -> None:
         rows[start : start + height] = rows_of(slice(start, start + height))
 
-    with ThreadPoolExecutor(min(_MAX_THREADS, os.cpu_count() or 1)) as threads:
+    with ThreadPoolExecutor(min(_MAX_THREADS, core_count())) as threads:
         list(threads.map(fill, range(0, count, height)))
     return rows

@@ -15,7 +15,7 @@ from earmark.evaluation.summary import ScoredTrials, Sides, SideTable
 from earmark.files import FilePath
 from earmark.outputs import SCORES, Kind, output_file
 
-Form = Literal["voxceleb", "kaldi", "table"]
+OutputForm = Literal["voxceleb", "kaldi", "table"]
 
 _TABLE = Kind("a table of scores", rb"reference\tprobe\t(?:side\t)?score\b")
 
@@ -43,7 +43,7 @@ class Scores:
             raise UsageError(f"{self.trials.path}: no column says which trials are targets")
         return self._scored(self.trials.targets)
 
-    def write(self, path: FilePath, form: Form | None = None) -> None:
+    def write(self, path: FilePath, form: OutputForm | None = None) -> None:
         """Write a line for each trial.
 
         Args:
@@ -96,10 +96,10 @@ class Scores:
         return pl.DataFrame(columns)
 
 
-def default_form(trials: NamedTrials) -> Form:
+def default_form(trials: NamedTrials) -> OutputForm:
     """Three columns have no place for a side, and a list of recordings is no key to them."""
     return "table" if trials.lines is None or trials.has_both_sides else "voxceleb"
 
 
-def output_kind(form: Form) -> Kind:
+def output_kind(form: OutputForm) -> Kind:
     return _TABLE if form == "table" else SCORES

@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from earmark.errors import FormatError
-from earmark.evaluation.score_files.columns import HEADER, Columns, find_columns
-from earmark.tables import Table, read_table
+from earmark.evaluation.score_files.columns import Columns
+from earmark.tables import Table
 
 _MAX_CONDITIONS = 50
 
@@ -25,12 +24,6 @@ class TrialKey:
     reference: np.ndarray
     probe: np.ndarray
     targets: np.ndarray | None
-
-
-def read_key(path: Path) -> TrialKey:
-    """A trial file of VoxCeleb, Kaldi or NIST, or a table with a header."""
-    table = read_table(path, header=HEADER)
-    return as_key(table, find_columns(table, scored=False))
 
 
 def as_key(table: Table, columns: Columns, *, by_side: bool = False) -> TrialKey:

@@ -7,6 +7,7 @@ from typing import Self
 from earmark.audio import RATE, Audio, Source, describe, load_audio
 from earmark.decision.verdict import Decision
 from earmark.speech.listener import Heard, Listener
+from earmark.store.audit import LIBRARY
 from earmark.verifier.attempts.hearing import Hearing
 from earmark.verifier.attempts.state import AttemptState
 from earmark.verifier.results import Enrolment
@@ -110,7 +111,7 @@ class Attempt:
             ...     attempt.learn().name
             'john'
         """
-        made = self._hearing.learning.learn(self._state, "library")
+        made = self._hearing.learning.learn(self._state, LIBRARY)
         self._state = replace(self._state, is_learnt=True)
         return made
 
