@@ -17,7 +17,12 @@ _ORDER = table.c.sort_key, table.c.name
 
 @dataclass(frozen=True)
 class ListedSpeaker(Speaker):
-    """`locked_seconds` is how long the service will go on refusing the name, or 0."""
+    """A `Speaker`, with how long the service will go on refusing the name.
+
+    Examples:
+        >>> voices.speakers(search="JOH")[0].locked_seconds
+        0
+    """
 
     locked_seconds: int = 0
 

@@ -23,6 +23,10 @@ class Overview:
 
     `new_method` is the one that new speakers get, if that is known. `notice` is for people.
     `verdicts` are those that the service gave.
+
+    Examples:
+        >>> voices.overview().locked
+        0
     """
 
     store: str
