@@ -52,7 +52,7 @@ lowest: $(UV)
 	$(UV) venv --quiet --clear --python $(PYTHON) .lowest
 	$(UV) pip install --quiet --python .lowest --resolution lowest-direct --only-binary :all: \
 		--editable ".[postgres,cluster]"
-	$(UV) pip install --quiet --python .lowest httpx hypothesis pytest
+	$(UV) pip install --quiet --python .lowest httpx hypothesis kaldi-native-fbank pytest
 	.lowest/bin/python .ci/at_lower_bounds.py
 	HF_HUB_OFFLINE=1 .lowest/bin/earmark demo
 	.lowest/bin/pytest --quiet $(LOWEST_TESTS)

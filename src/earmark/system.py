@@ -139,7 +139,7 @@ class System:
         """
         fault, seconds = find_fault(speech.quality), speech.quality.speech_s
         if not (fault or one_voice) and seconds >= SEARCHED_PROBE_S:
-            crowded = self._has_several_voices(maker or SideMaker(self.method), speech)
+            crowded = self._has_several_voices(speech, maker or SideMaker(self.method))
             fault = SEVERAL_VOICES if crowded else None
         if fault is None:
             return None
@@ -223,8 +223,9 @@ class System:
             return self.decide([reference], probe, claims if existing else None)[0]
 
         checked = not trusted and (existing is not None or self.has_thresholds())
-        is_crowded = partial(self._has_several_voices, maker)
-        return admit(speeches, maker, is_crowded, decide if checked else None, existing)
+        return admit(
+            speeches, maker, self._has_several_voices, decide if checked else None, existing
+        )
 
     def population(self, members: Sequence[Member]) -> Population:
         """Of a store that holds these voiceprints."""
@@ -234,5 +235,5 @@ class System:
         """(sides, dims) of float32 whose dot products rank a gallery, if the method has them."""
         return self.scorer.batch(sides) if self.scorer.has_vectors else None
 
-    def _has_several_voices(self, maker: SideMaker, speech: Speech) -> bool:
-        return has_several_voices(speech, partial(self.scorer.embed_parts, maker, speech))
+    def _has_several_voices(self, speech: Speech, maker: SideMaker | None) -> bool:
+        return has_several_voices(speech, partial(self.scorer.embed_parts, speech, maker))

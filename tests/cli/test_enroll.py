@@ -44,7 +44,7 @@ def test_info_lists_takes_and_delete_undoes_one(run):
 
 def test_info_says_what_the_thresholds_rest_on(run):
     out = run("info").out
-    assert all(part in out for part in ("float32", "shipped with the method", "needs 3 more"))
+    assert all(part in out for part in ("int8", "shipped with the method", "needs 3 more"))
 
 
 def test_a_name_that_differs_by_case_alone_is_pointed_out_and_at_a_terminal_asked_about(

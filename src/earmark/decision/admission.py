@@ -30,7 +30,7 @@ Decide = Callable[[Side, Side], Decision]
 def admit(
     speeches: Sequence[Speech],
     maker: SideMaker,
-    has_several_voices: Callable[[Speech], bool],
+    has_several_voices: Callable[[Speech, SideMaker | None], bool],
     decide: Decide | None,
     existing: Side | None,
 ) -> list[Speech]:
@@ -39,8 +39,11 @@ def admit(
     `decide` judges a probe against a reference. Without it, who speaks is not checked.
     """
     speeches = _past_the_gates(speeches, adding=existing is not None)
-    if crowded := next(filter(has_several_voices, speeches), None):
-        raise SEVERAL_VOICES.error(crowded.origin)
+    is_brief = _seconds(speeches) < _BRIEF_ENROLMENT_S
+    for speech in speeches:
+        # In a shared pass, an announcement that is half of a recording colours the other half.
+        if has_several_voices(speech, maker) or (is_brief and has_several_voices(speech, None)):
+            raise SEVERAL_VOICES.error(speech.origin)
     if decide and existing:
         # Whoever joins a voiceprint passes from then on, so an addition must itself pass.
         for speech in _long_enough_to_judge(speeches):
@@ -49,7 +52,7 @@ def admit(
                 raise _refusal(decision, speech, "was not accepted as the person who is enrolled")
     elif decide:
         _require_one_person(_long_enough_to_judge(speeches), maker, decide)
-        if _seconds(speeches) < _BRIEF_ENROLMENT_S:
+        if is_brief:
             _require_like_ends(speeches, maker, decide)
     return speeches
 

@@ -13,6 +13,7 @@ from earmark.decision.side import Side
 from earmark.decision.templates import SideMaker
 from earmark.methods import Method, Template, VectorMethod, vector_method
 from earmark.methods.embedding import open_embedding, unit
+from earmark.methods.encoding import Encoding, Unshared
 from earmark.speech import Speech
 
 _CELLS_PER_TILE = 1 << 22
@@ -49,10 +50,14 @@ class Scorer:
         """A unit vector by which to tell one recording's voices apart."""
         return np.asarray(self._voice_vectors([self._diarising_method[0].probe(audio)])[0])
 
-    def embed_parts(self, maker: SideMaker, speech: Speech, parts: Sequence[slice]) -> np.ndarray:
-        """As `embed`, for ranges of its samples. The pass serves the `maker` later, if it can."""
+    def embed_parts(
+        self, speech: Speech, maker: SideMaker | None, parts: Sequence[slice]
+    ) -> np.ndarray:
+        """As `embed`, for ranges of its samples. With a `maker`, they share one pass."""
         method = self._diarising_method[0]
-        encoding = (maker if method is maker.method else SideMaker(method)).encoding(speech)
+        encoding: Encoding = Unshared(method, speech.audio)
+        if maker:
+            encoding = (maker if method is maker.method else SideMaker(method)).encoding(speech)
         return self._voice_vectors([*map(encoding.part, parts)])
 
     def crowding(self, sides: Sequence[Side]) -> np.ndarray:
