@@ -23,7 +23,7 @@ class Unlikeness(NamedTuple):
     most_by_chance: float
 
 
-CERTAIN = Unlikeness(0.6, 0.8)  # splits about one in 300 recordings of one voice
+CERTAIN = Unlikeness(0.65, 0.85)  # splits about one in 100 recordings of one voice
 PROBABLE = Unlikeness(0.8, 0.9)  # for where joining two people is worse than splitting one
 
 _CHANCE_COSINE = 0.15  # how far one window's cosine may be off
