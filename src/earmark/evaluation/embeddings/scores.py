@@ -9,7 +9,7 @@ import polars as pl
 
 from earmark.errors import UsageError
 from earmark.evaluation.readers.named_trials import NamedTrials
-from earmark.evaluation.score_files import write_scores
+from earmark.evaluation.score_files import label_column, write_scores
 from earmark.evaluation.score_files.keys import infer_speakers
 from earmark.evaluation.summary import ScoredTrials, Sides, SideTable
 from earmark.files import FilePath
@@ -92,7 +92,7 @@ class Scores:
             "score": pl.Series(self.values),
         }
         if trials.targets is not None:
-            columns["label"] = pl.Series(["nontarget", "target"]).gather(trials.targets.astype(int))
+            columns["label"] = label_column(trials.targets)
         return pl.DataFrame(columns)
 
 

@@ -91,7 +91,10 @@ def write_llrs(trials: ScoreSet, llr: np.ndarray, path: FilePath) -> None:
     names = {role: trials.table.frame[column] for role, column in roles.items() if column}
     frame = pl.DataFrame({**names, "llr": llr})
     if trials.targets is not None:
-        labels = pl.Series(["nontarget", "target"]).gather(trials.targets.astype(np.uint32))
-        frame = frame.with_columns(label=labels)
+        frame = frame.with_columns(label=label_column(trials.targets))
     with output_file(path, LLRS) as file:
         frame.write_csv(file, separator="\t")
+
+
+def label_column(targets: np.ndarray) -> pl.Series:
+    return pl.Series(["nontarget", "target"]).gather(targets.astype(np.uint32))
